@@ -1,0 +1,152 @@
+//! `skewstream compare`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use skewstream::data::Source;
+use skewstream::{Result, bail};
+use skewstream_io::Stream;
+use skewstream_io::write::{Output, Predictions};
+use skewstream_report::words;
+use skewstream_study::{Comparison, Contender, LINE_UP, Settings};
+
+use crate::args::{ProtocolArgs, StreamArgs, all_cores, output_format, thread_count};
+use crate::progress::Progress;
+use crate::show;
+
+/// Compare learners on one stream
+#[derive(Args)]
+#[command(before_help = "\
+Examples:
+  skewstream compare 'sine1(drift=real)'
+  skewstream compare payments.csv --label is_fraud -l hat -l 'oob(size=20)' --report report.html")]
+pub struct Compare {
+    /// A learner's spec; may be repeated [default: a line-up of the best]
+    #[arg(short, long, value_name = "SPEC")]
+    learner: Vec<String>,
+    #[command(flatten)]
+    protocol: ProtocolArgs,
+    /// Threads to use; results do not depend on it
+    #[arg(long, value_name = "N", default_value_t = all_cores(), value_parser = thread_count())]
+    threads: usize,
+    /// Write every prediction to a CSV, JSON Lines or Parquet file
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: StreamArgs,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<()> {
+        let learners =
+            if self.learner.is_empty() { Comparison::prepare(&LINE_UP)? } else { Comparison::prepare(&self.learner)? };
+        let settings = Settings { seed: self.input.seed, threads: self.threads, protocol: self.protocol.protocol()? };
+        let mut stream = self.input.open()?;
+        let start_predictions = |path: &PathBuf| {
+            Predictions::new(
+                Output::create(path, stream.file())?,
+                output_format(None, path),
+                learners.iter().map(|(name, _)| name.clone()),
+            )
+        };
+        let mut predictions = self.predictions.as_ref().map(start_predictions).transpose()?;
+        let (progress, given, mut rows) = (Progress::new(), learners.len(), 0);
+        let comparison = Comparison::run(&mut stream, learners, &settings, |step| {
+            rows += step.rows.len() as u64;
+            progress.set(step.source.progress(), || format!("{} rows", words::count(rows)));
+            let Some(predictions) = &mut predictions else { return Ok(()) };
+            let mut running = step.runs[..given].iter().enumerate().filter(|(_, run)| run.failure().is_none());
+            running.try_for_each(|(learner, run)| predictions.add(learner, step.rows.labels, run.scores()))
+        })?;
+        drop(progress);
+        predictions.map_or(Ok(()), |predictions| predictions.finish(&stream.schema().classes.names()))?;
+        let summary = summary(&self.input.stream, &stream, &comparison, self.input.options().positive.is_some());
+        if self.json {
+            show::note(summary);
+            show::print_json(&comparison.to_json(&comparison.learners))?;
+        } else {
+            show::print(format!("{summary}\n\n{}\n\n{}", table(&comparison), verdict(&comparison)))?;
+        }
+        let failures: Vec<String> = comparison
+            .learners
+            .iter()
+            .filter_map(|learner| Some(format!("{} failed: {}", learner.name, learner.failure.as_ref()?)))
+            .collect();
+        if !failures.is_empty() {
+            bail!(Data, "{}", failures.join("\n"));
+        }
+        Ok(())
+    }
+}
+
+fn summary(name: &str, stream: &Stream, comparison: &Comparison, chosen: bool) -> String {
+    let (schema, result) = (stream.schema(), &comparison.baselines[0].result);
+    format!(
+        "{name}: {} rows, {} features, {} classes\nThe label is `{}`. The {} class is `{}`, with {} of the rows.",
+        words::count(result.rows),
+        schema.features().len(),
+        schema.classes.len(),
+        schema.label,
+        if chosen { "positive" } else { "rare" },
+        result.positive.as_deref().unwrap_or_default(),
+        words::percent(result.scores.get("minority_share")),
+    )
+}
+
+const COLUMNS: [(&str, &str); 7] = [
+    ("window\nG-mean", "window_gmean"),
+    ("window\nkappa", "window_kappa"),
+    ("rare\nrecall", "minority_recall"),
+    ("rare\nprecision", "minority_precision"),
+    ("\nG-mean", "gmean"),
+    ("ROC\nAUC", "roc_auc"),
+    ("\naccuracy", "accuracy"),
+];
+
+fn table(comparison: &Comparison) -> String {
+    let curve = (!comparison.baselines[0].result.curve.is_empty()).then_some(("curve\nG-mean", "mean_gmean"));
+    let columns = || COLUMNS.into_iter().chain(curve);
+    let row = |Contender { name, result, .. }: &Contender| match result.error {
+        Some(_) => vec![name.clone(), "failed".to_owned()],
+        None => {
+            let costs = [words::seconds(result.cpu_seconds), words::bytes(result.peak_bytes.map(|bytes| bytes as f64))];
+            [name.clone()]
+                .into_iter()
+                .chain(columns().map(|(_, metric)| words::score(result.scores.get(metric))))
+                .chain(costs)
+                .collect()
+        }
+    };
+    let header: Vec<&str> = ["\nlearner"]
+        .into_iter()
+        .chain(columns().map(|(title, _)| title))
+        .chain(["CPU\ntime", "peak\nmemory"])
+        .collect();
+    let divider = [vec![String::new()], vec!["baselines:".to_owned()]];
+    show::table(
+        &header,
+        comparison.learners.iter().map(row).chain(divider).chain(comparison.baselines.iter().map(row)),
+        1,
+    )
+}
+
+fn verdict(comparison: &Comparison) -> String {
+    let score = |learner: &Contender| learner.result.scores.get("window_gmean");
+    let baseline = comparison.best_baseline();
+    let baseline_text = format!("the best baseline, {} ({})", baseline.name, words::score(score(baseline)));
+    let verdict = match comparison.winner() {
+        Some(winner) => format!(
+            "Best by window G-mean: {} ({}), ahead of {baseline_text}.",
+            winner.name,
+            words::score(score(winner))
+        ),
+        None if score(baseline).is_none() => "No learner can be ranked: the rows hold only one class.".to_owned(),
+        None => format!("No learner beats {baseline_text}, by window G-mean."),
+    };
+    verdict
+        + "\nG-mean is the geometric mean of the classes' recalls, so it is high only if the rare class is caught too.\
+           \nWindow scores are means over blocks of about 1,000 rows. Each row is predicted before it is learned."
+}

@@ -1,0 +1,56 @@
+//! The file formats.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use skewstream::{Error, Result};
+
+/// A format for tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Separated values; written with commas.
+    Csv,
+    /// Values separated by tabs.
+    Tsv,
+    /// The format of Weka and MOA.
+    Arff,
+    /// A JSON object per line.
+    Jsonl,
+    /// Apache Parquet.
+    Parquet,
+}
+
+const NAMES: [(&str, Format); 6] = [
+    ("csv", Format::Csv),
+    ("tsv", Format::Tsv),
+    ("arff", Format::Arff),
+    ("jsonl", Format::Jsonl),
+    ("ndjson", Format::Jsonl),
+    ("parquet", Format::Parquet),
+];
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|(_, format)| *format).ok_or_else(|| Error::unknown("format", name, NAMES.map(|(known, _)| known)))
+    }
+}
+
+impl Format {
+    /// The format that a file's name states, before any ending for its compression.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        path.file_name()?
+            .to_str()?
+            .split('.')
+            .skip(1)
+            .collect::<Vec<_>>()
+            .iter()
+            .rev()
+            .take(2)
+            .find_map(|ending| ending.parse().ok())
+    }
+}

@@ -1,0 +1,294 @@
+//! Turning rows of cells into rows of numbers.
+
+use std::collections::HashMap;
+
+use skewstream::data::{Block, Dictionary, Kind, NO_CLASS};
+use skewstream::{Error, Result, bail, limits};
+
+use super::decide::{Candidate, distinct_names};
+use super::{Column, Encoding, Role};
+use crate::Decimal;
+use crate::read::cells::{Cell, class_name, same_class, written_number};
+use crate::read::formats::{Cells, Declared, Heading};
+
+/// A column of the table, and where its values go.
+#[derive(Clone, Copy)]
+struct Wire {
+    column: u32,
+    slot: u32,
+    position: u32,
+    decimal: Decimal,
+}
+
+/// The codes of short cells met lately, which spares most of them the trimming and hashing.
+struct CodeCache(Vec<(u128, u32, u32)>);
+
+impl CodeCache {
+    const BITS: u32 = 12;
+
+    #[inline(always)]
+    fn code(&mut self, column: u32, cell: Cell<'_>, look_up: impl FnOnce() -> Result<u32>) -> Result<u32> {
+        let key = match cell {
+            Cell::Number(number) => u128::from(number.to_bits()) | 0xFF << 120,
+            Cell::Text { from, len: len @ ..16 } => {
+                let word = from.first_chunk().map_or_else(
+                    || from[..len].iter().rfold(0, |word, &byte| word << 8 | u128::from(byte)),
+                    |bytes| u128::from_le_bytes(*bytes),
+                );
+                word & ((1 << (8 * len)) - 1) | (len as u128 + 1) << 120
+            }
+            _ => return look_up(),
+        };
+        let hash = (key as u64 ^ (key >> 61) as u64 ^ u64::from(column) << 29).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let entry = &mut self.0[(hash >> (64 - Self::BITS)) as usize];
+        if (entry.0, entry.1) != (key, column) {
+            *entry = (key, column, look_up()?);
+        }
+        Ok(entry.2)
+    }
+}
+
+pub(in crate::read) enum Encoded {
+    Row,
+    /// The row brings a new feature. [`Encoder::add_features`] must come first.
+    NeedsFeatures,
+}
+
+pub(in crate::read) struct Encoder {
+    pub encoding: Encoding,
+    headings: Vec<Heading>,
+    /// For each of the table's columns, its place among the encoding's.
+    places: Vec<usize>,
+    numbers: Vec<Wire>,
+    categories: Vec<Wire>,
+    empty: Vec<usize>,
+    label: Option<usize>,
+    weight: Option<(usize, Decimal)>,
+    pub id: Option<usize>,
+    /// Whether a number in its plainest spelling can be taken without a look at the missing words.
+    plain_numbers: bool,
+    cache: CodeCache,
+}
+
+impl Encoder {
+    pub fn new(encoding: Encoding) -> Self {
+        let (headings, places, numbers, categories, empty, label, weight, id) = Default::default();
+        let (plain_numbers, cache) =
+            (!encoding.missing.include_numbers(), CodeCache(vec![(0, 0, 0); 1 << CodeCache::BITS]));
+        Self { encoding, headings, places, numbers, categories, empty, label, weight, id, plain_numbers, cache }
+    }
+
+    pub fn columns(&self) -> usize {
+        self.headings.len()
+    }
+
+    /// Matches the table's columns to the encoding's by name. One that is new gets the role `if_new`.
+    pub fn connect(&mut self, headings: &[Heading], if_new: &Role) {
+        let columns = &mut self.encoding.columns;
+        let exact: HashMap<String, usize> =
+            columns.iter().enumerate().map(|(place, column)| (column.name.clone(), place)).collect();
+        let names = distinct_names(headings);
+        let mut loose: HashMap<String, usize> =
+            exact.iter().map(|(name, place)| (name.trim().to_lowercase(), *place)).collect();
+        names
+            .iter()
+            .filter(|name| exact.contains_key(*name))
+            .for_each(|name| _ = loose.remove(&name.trim().to_lowercase()));
+        let place = |name: String| {
+            exact.get(&name).copied().or_else(|| loose.remove(&name.trim().to_lowercase())).unwrap_or_else(|| {
+                columns.push(Column { name, role: if_new.clone(), decimal: Decimal::Point });
+                columns.len() - 1
+            })
+        };
+        (self.places, self.headings) = (names.into_iter().map(place).collect(), headings.to_vec());
+        self.wire();
+    }
+
+    /// The names of the features that the table has no column for.
+    pub fn unmatched_features(&self) -> Vec<&str> {
+        let mut absent = vec![true; self.encoding.schema.features().len()];
+        self.numbers.iter().chain(&self.categories).for_each(|wire| absent[wire.position as usize] = false);
+        self.encoding
+            .schema
+            .features()
+            .iter()
+            .zip(absent)
+            .filter(|(_, absent)| *absent)
+            .map(|(feature, _)| &*feature.name)
+            .collect()
+    }
+
+    pub fn has_label(&self) -> bool {
+        self.label.is_some()
+    }
+
+    fn wire(&mut self) {
+        (self.numbers, self.categories, self.empty) = Default::default();
+        let schema = &self.encoding.schema;
+        for (column, &place) in self.places.iter().enumerate() {
+            let Column { role, decimal, .. } = &self.encoding.columns[place];
+            match *role {
+                Role::Feature(position) => {
+                    let feature = &schema.features()[position];
+                    let slot = schema.width().slot(feature.kind, feature.index) as u32;
+                    let wires = if feature.kind == Kind::Numeric { &mut self.numbers } else { &mut self.categories };
+                    wires.push(Wire { column: column as u32, slot, position: position as u32, decimal: *decimal });
+                }
+                Role::Label => self.label = Some(column),
+                Role::Weight => self.weight = Some((column, *decimal)),
+                Role::Id => self.id = Some(column),
+                Role::Empty => self.empty.push(column),
+                Role::LeftOut(_) => {}
+            }
+        }
+    }
+
+    fn has_value(&self, row: &impl Cells, column: usize) -> bool {
+        !self.encoding.missing.cover_number(&row.cell(column).spelled())
+    }
+
+    /// Decides what the columns are whose first value is in this row.
+    pub fn add_features(&mut self, row: &impl Cells) {
+        for &column in &self.empty {
+            if self.has_value(row, column) {
+                let mut candidate = Candidate::new(&self.headings[column]);
+                candidate.observe(std::slice::from_ref(row), column, &self.encoding.missing);
+                let known = &mut self.encoding.columns[self.places[column]];
+                known.decimal = candidate.own_decimal().unwrap_or(known.decimal);
+                known.role = match candidate.judge() {
+                    Ok(kind) => Role::Feature(self.encoding.schema.add(&known.name, kind.unwrap_or(Kind::Nominal))),
+                    Err(reason) => Role::LeftOut(reason.to_owned()),
+                };
+            }
+        }
+        self.wire();
+    }
+
+    /// Writes a row to place `index` of a block, where it must still be blank.
+    #[inline(always)]
+    pub fn encode(&mut self, row: &impl Cells, block: &mut Block, index: usize) -> Result<Encoded> {
+        if !self.empty.is_empty() && self.empty.iter().any(|&column| self.has_value(row, column)) {
+            return Ok(Encoded::NeedsFeatures);
+        }
+        let slots = block.slots_mut(index);
+        for wire in &self.numbers {
+            let cell = row.cell(wire.column as usize);
+            slots[wire.slot as usize] = match cell.plain_number(wire.decimal) {
+                Some(number) if self.plain_numbers => number,
+                _ => self.written_number(cell, wire.column as usize, wire.decimal)?,
+            };
+        }
+        let weight = match self.weight {
+            Some((column, decimal)) => {
+                self.checked_weight(self.written_number(row.cell(column), column, decimal)? * row.weight())?
+            }
+            None if row.weight() == 1.0 => 1.0,
+            None => self.checked_weight(row.weight())?,
+        };
+        for wire in &self.categories {
+            let (cell, column) = (row.cell(wire.column as usize), wire.column as usize);
+            let look_up = || {
+                self.encoding
+                    .category(cell, &self.headings[column], wire.position as usize)
+                    .map_err(|error| error.at(describe(&self.headings, column)))
+            };
+            let code = self.cache.code(wire.column, cell, look_up)?;
+            slots[wire.slot as usize] = if code == NO_CLASS { f64::NAN } else { f64::from(code as i32) };
+        }
+        if let Some(column) = self.label {
+            let cell = row.cell(column);
+            let look_up = || {
+                self.encoding
+                    .class(cell, &self.headings[column])
+                    .map_err(|error| error.at(describe(&self.headings, column)))
+            };
+            let label = self.cache.code(column as u32, cell, look_up)?;
+            block.set_label(index, label, weight);
+        }
+        Ok(Encoded::Row)
+    }
+
+    #[inline(never)]
+    fn written_number(&self, cell: Cell<'_>, column: usize, decimal: Decimal) -> Result<f64> {
+        let text = cell.spelled();
+        let decimal = if matches!(cell, Cell::Number(_)) { Decimal::Point } else { decimal };
+        if self.encoding.missing.cover_number(&text)
+            || (*text == *b"?" && matches!(self.headings[column].declared, Declared::Numeric))
+        {
+            return Ok(f64::NAN);
+        }
+        written_number(&text, decimal).ok_or_else(|| {
+            let (shown, name): (String, _) = (Dictionary::show(&text).chars().take(60).collect(), &self.headings[column].name);
+            let advice = match [Decimal::Point, Decimal::Comma].iter().any(|&mark| written_number(&text, mark).is_some()) {
+                true => "It has another decimal mark than the rest; correct it, or give the mark with --decimal".to_owned(),
+                false => format!("Correct it, declare it missing with --missing, or read the column as categories with --nominal {name}"),
+            };
+            Error::Data(format!("{}: `{shown}` is not a number. {advice}", describe(&self.headings, column)))
+        })
+    }
+
+    fn checked_weight(&self, weight: f64) -> Result<f64> {
+        if weight == 0.0 || (1.0 / limits::WEIGHT..=limits::WEIGHT).contains(&weight) {
+            return Ok(weight);
+        }
+        let column = self.weight.map_or(String::new(), |(column, _)| describe(&self.headings, column) + ": ");
+        let weight = if weight.is_nan() { "missing".to_owned() } else { crate::read::format_number(weight) };
+        bail!(
+            Data,
+            "{column}the weight is {weight}, but must be 0 or from {:e} to {:e}",
+            1.0 / limits::WEIGHT,
+            limits::WEIGHT
+        )
+    }
+}
+
+fn describe(headings: &[Heading], column: usize) -> String {
+    format!("column {} (`{}`)", column + 1, headings[column].name)
+}
+
+impl Encoding {
+    /// Whether text is a value. Where a format lists a column's categories, the list decides.
+    fn is_present(&self, text: &[u8], heading: &Heading, among_numbers: bool) -> Result<bool> {
+        let missing = if among_numbers { self.missing.cover_number(text) } else { self.missing.cover_category(text) };
+        match &heading.declared {
+            Declared::Nominal(Some(listed)) if listed.find(text).is_some() => {
+                Ok(!(missing && self.missing.0.is_some()))
+            }
+            Declared::Nominal(Some(listed)) if !missing && text != b"?" && same_class(listed, text).is_none() => {
+                bail!(
+                    Data,
+                    "`{}` is not among the attribute's declared values; add it to the header",
+                    Dictionary::show(text)
+                )
+            }
+            _ => Ok(!missing && (text != b"?" || !matches!(heading.declared, Declared::Nominal(Some(_))))),
+        }
+    }
+
+    #[inline(never)]
+    fn category(&mut self, cell: Cell<'_>, heading: &Heading, position: usize) -> Result<u32> {
+        let text = cell.spelled();
+        if !self.is_present(&text, heading, false)? {
+            return Ok(NO_CLASS);
+        }
+        // Programs spell flags in different cases.
+        let flag = [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag));
+        Ok(self.schema.categories_mut(position).category(flag.unwrap_or(&text)))
+    }
+
+    #[inline(never)]
+    fn class(&mut self, cell: Cell<'_>, heading: &Heading) -> Result<u32> {
+        let text = cell.spelled();
+        if self.is_present(&text, heading, self.labels_are_values)? { self.class_code(&text) } else { Ok(NO_CLASS) }
+    }
+
+    /// The code of a class by any of its spellings, added if it is new.
+    pub fn class_code(&mut self, text: &[u8]) -> Result<u32> {
+        let is_positive = self
+            .one_against_rest
+            .as_ref()
+            .map(|positive| same_class(&Dictionary::from_iter([class_name(positive.as_bytes())]), text).is_some());
+        let text = is_positive.map_or(text, |positive| if positive { b"1" } else { b"0" });
+        same_class(&self.schema.classes, text).map_or_else(|| self.schema.classes.class(&class_name(text)), Ok)
+    }
+}

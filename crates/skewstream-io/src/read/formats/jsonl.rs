@@ -1,0 +1,158 @@
+//! JSON Lines: an object per line. A nested object's keys are joined to their parent's with a dot.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use indexmap::IndexSet;
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use skewstream::{Error, Result, bail, limits};
+
+use super::{Cells, Declared, Heading, Record, Table};
+use crate::read::cells::Cell;
+use crate::read::lines::Lines;
+
+const NESTING: usize = 16;
+
+/// Text that is borrowed from the line unless it has escapes.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// An object's entries, with the values unparsed.
+struct Entries<'a>(Vec<(Text<'a>, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Entries<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::with_capacity(64)))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("one JSON object on each line")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T> {
+    serde_json::from_slice(text).map_err(|error| {
+        let reason = error.to_string();
+        Error::Data(format!(
+            "character {}: {}; each line must be one JSON object",
+            error.column(),
+            reason.split(" at line ").next().unwrap_or_default()
+        ))
+    })
+}
+
+#[derive(Default)]
+struct Columns {
+    names: IndexSet<String, foldhash::fast::RandomState>,
+    headings: Vec<Heading>,
+    /// The column that is likely to come next, since most lines list their keys in one order.
+    next: usize,
+    record: Record,
+}
+
+impl Columns {
+    fn take(&mut self, object: &[u8], parent: &str, depth: usize) -> Result<()> {
+        for (Text(key), value) in parse::<Entries<'_>>(object)?.0 {
+            let name = if depth == 0 { key } else { Cow::Owned(format!("{parent}.{key}")) };
+            let text = value.get().as_bytes();
+            match text[0] {
+                b'{' if depth < NESTING => self.take(text, &name, depth + 1)?,
+                b'{' => bail!(Data, "`{name}` nests deeper than the limit of {NESTING} levels"),
+                b'n' => self.set(&name, Cell::Missing)?,
+                b'"' => self.set(&name, Cell::text(parse::<Text<'_>>(text)?.0.as_bytes()))?,
+                b'-' | b'0'..=b'9' if text.contains(&b'.') => {
+                    self.set(&name, fast_float2::parse(text).map_or(Cell::Missing, Cell::Number))?
+                }
+                // Whole numbers stay text, as a long one may be a name that a float would round.
+                _ => self.set(&name, Cell::text(text))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, name: &str, cell: Cell<'_>) -> Result<()> {
+        let expected = self.names.get_index(self.next).filter(|known| *known == name).map(|_| self.next);
+        let column = match expected.or_else(|| self.names.get_index_of(name)) {
+            Some(column) => column,
+            None if self.names.len() == limits::COLUMNS => {
+                bail!(Data, "more than {} keys, which is the limit", limits::COLUMNS)
+            }
+            None => {
+                self.headings.push(Heading { name: name.to_owned(), declared: Declared::Nothing });
+                self.names.insert_full(name.to_owned()).0
+            }
+        };
+        self.record.set(column, cell);
+        self.next = column + 1;
+        Ok(())
+    }
+}
+
+pub(in crate::read) struct JsonLines {
+    lines: Lines,
+    columns: Columns,
+}
+
+impl JsonLines {
+    pub fn recognises(text: &[u8]) -> bool {
+        match text.trim_ascii_start() {
+            [b'{', rest @ ..] => matches!(rest.trim_ascii_start(), [b'"' | b'}', ..] | []),
+            [b'[', rest @ ..] => rest.trim_ascii_start().starts_with(b"{"),
+            _ => false,
+        }
+    }
+
+    pub fn open(lines: Lines) -> Self {
+        Self { lines, columns: Columns::default() }
+    }
+}
+
+impl Cells for JsonLines {
+    #[inline(always)]
+    fn cell(&self, column: usize) -> Cell<'_> {
+        self.columns.record.cell(column)
+    }
+
+    fn place(&self) -> u64 {
+        self.lines.number
+    }
+}
+
+impl Table for JsonLines {
+    fn headings(&self) -> &[Heading] {
+        &self.columns.headings
+    }
+
+    fn advance(&mut self) -> Result<bool> {
+        while let Some(line) = self.lines.next()? {
+            let line = self.lines.buffer[line].trim_ascii_end();
+            if !line.is_empty() {
+                self.columns.record.clear();
+                self.columns.next = 0;
+                return self.columns.take(line, "", 0).map(|()| true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_ready(&self) -> bool {
+        self.lines.has_line()
+    }
+
+    fn layout(&self) -> String {
+        "JSON Lines".to_owned()
+    }
+}

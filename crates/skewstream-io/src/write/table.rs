@@ -1,0 +1,194 @@
+//! A table in any format.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use skewstream::{Error, Result};
+
+use super::Output;
+use super::parquet::ParquetRows;
+use crate::Format;
+
+/// What a column holds.
+#[derive(Clone)]
+pub enum FieldKind {
+    /// Numbers.
+    Number,
+    /// Whole numbers.
+    Integer,
+    /// Any text.
+    Text,
+    /// One of these names.
+    Category(Vec<String>),
+}
+
+/// One value to write.
+#[derive(Clone, Copy)]
+pub enum Field<'a> {
+    /// No value.
+    Missing,
+    /// A number; NaN and the infinities are written as missing.
+    Number(f64),
+    /// Text.
+    Text(&'a str),
+}
+
+impl From<Option<f64>> for Field<'_> {
+    fn from(number: Option<f64>) -> Self {
+        number.map_or(Self::Missing, Self::Number)
+    }
+}
+
+/// Text that a spreadsheet will not run as a formula: an apostrophe goes before any that it would.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    let runs = text.trim_start().starts_with(['=', '+', '-', '@']) && text.len() > 1 && text.parse::<f64>().is_err();
+    if runs { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) }
+}
+
+fn arff_text(text: &str) -> Cow<'_, str> {
+    if !text.is_empty()
+        && text != "?"
+        && !text.contains(|c: char| c.is_whitespace() || c.is_control() || "'\"\\,{}%".contains(c))
+    {
+        return Cow::Borrowed(text);
+    }
+    let escapes = [("\\", "\\\\"), ("'", "\\'"), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t")];
+    Cow::Owned(format!(
+        "'{}'",
+        escapes.iter().fold(text.to_owned(), |text, (plain, escaped)| text.replace(plain, escaped))
+    ))
+}
+
+/// Rows as lines of text.
+struct TextRows {
+    output: Output,
+    format: Format,
+    /// What goes before each column's value: a separator, and in JSON its key.
+    leads: Vec<Vec<u8>>,
+    quoting: csv_core::Writer,
+    lines: Vec<u8>,
+}
+
+impl TextRows {
+    #[inline]
+    fn row<'a>(&mut self, fields: impl IntoIterator<Item = Field<'a>>) -> std::io::Result<()> {
+        for (field, lead) in fields.into_iter().zip(&self.leads) {
+            match lead[..] {
+                [separator] => self.lines.push(separator),
+                _ => self.lines.extend(lead),
+            }
+            match (field, self.format) {
+                (Field::Number(number), _) if number.is_finite() => {
+                    let mut buffer = zmij::Buffer::new();
+                    let text = buffer.format_finite(number).as_bytes();
+                    self.lines.extend(text.strip_suffix(b".0").unwrap_or(text));
+                }
+                (Field::Text(text), Format::Jsonl) => serde_json::to_writer(&mut self.lines, text)?,
+                (Field::Text(text), _) if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
+                    self.lines.extend(text.as_bytes())
+                }
+                (Field::Text(text), Format::Arff) => self.lines.extend(arff_text(text).as_bytes()),
+                (Field::Text(text), _) => match spreadsheet_text(text) {
+                    text if self.quoting.should_quote(text.as_bytes()) || text.contains([';', '\t']) => {
+                        write!(self.lines, "\"{}\"", text.replace('"', "\"\""))?
+                    }
+                    text => self.lines.extend(text.as_bytes()),
+                },
+                (_, Format::Jsonl) => self.lines.extend(b"null"),
+                (_, Format::Arff) => self.lines.push(b'?'),
+                _ => {}
+            }
+        }
+        if self.format == Format::Jsonl {
+            self.lines.push(b'}');
+        }
+        self.lines.push(b'\n');
+        if self.lines.len() >= 1 << 16 { self.drain() } else { Ok(()) }
+    }
+
+    fn drain(&mut self) -> std::io::Result<()> {
+        self.output.write_all(&self.lines)?;
+        self.lines.clear();
+        Ok(())
+    }
+
+    fn start(output: Output, format: Format, title: &str, columns: &[(String, FieldKind)]) -> std::io::Result<Self> {
+        let lead = |(index, (name, _)): (usize, &(String, FieldKind))| match (format, index) {
+            (Format::Jsonl, _) => {
+                format!("{}{}:", if index == 0 { '{' } else { ',' }, serde_json::Value::from(&**name)).into_bytes()
+            }
+            (_, 0) => Vec::new(),
+            (Format::Tsv, _) => vec![b'\t'],
+            _ => vec![b','],
+        };
+        let leads = columns.iter().enumerate().map(lead).collect();
+        let mut rows = Self { output, format, leads, quoting: csv_core::Writer::new(), lines: Vec::new() };
+        match format {
+            Format::Jsonl => {}
+            Format::Arff => {
+                writeln!(rows.lines, "@relation {}\n", arff_text(title))?;
+                for (name, kind) in columns {
+                    let kind = match kind {
+                        FieldKind::Number | FieldKind::Integer => "numeric".to_owned(),
+                        FieldKind::Text => "string".to_owned(),
+                        FieldKind::Category(names) => {
+                            format!("{{{}}}", names.iter().map(|name| arff_text(name)).collect::<Vec<_>>().join(","))
+                        }
+                    };
+                    writeln!(rows.lines, "@attribute {} {kind}", arff_text(name))?;
+                }
+                writeln!(rows.lines, "\n@data")?;
+            }
+            _ => rows.row(columns.iter().map(|(name, _)| Field::Text(name)))?,
+        }
+        Ok(rows)
+    }
+}
+
+enum Rows {
+    Text(Box<TextRows>),
+    Parquet(Box<ParquetRows>),
+}
+
+/// A table being written.
+pub struct TableWriter {
+    name: String,
+    rows: Rows,
+}
+
+impl TableWriter {
+    /// Starts a table with these columns. Only ARFF keeps the title.
+    pub fn new(output: Output, format: Format, title: &str, columns: &[(String, FieldKind)]) -> Result<Self> {
+        let name = output.name().to_owned();
+        let rows = match format {
+            Format::Parquet => ParquetRows::start(output, columns).map(|rows| Rows::Parquet(Box::new(rows))),
+            _ => TextRows::start(output, format, title, columns).map(|rows| Rows::Text(Box::new(rows))),
+        };
+        Ok(Self { rows: rows.map_err(Error::io(&name))?, name })
+    }
+
+    /// Writes a row, with a field for each column.
+    #[inline]
+    pub fn row<'a>(&mut self, fields: impl IntoIterator<Item = Field<'a>>) -> Result<()> {
+        match &mut self.rows {
+            Rows::Text(rows) => rows.row(fields),
+            Rows::Parquet(rows) => rows.row(fields),
+        }
+        .map_err(|error| Error::io(&self.name)(error))
+    }
+
+    /// Sends the rows so far on their way, where the format allows it.
+    pub fn flush(&mut self) -> Result<()> {
+        let Rows::Text(rows) = &mut self.rows else { return Ok(()) };
+        rows.drain().and_then(|()| rows.output.flush()).map_err(|error| Error::io(&self.name)(error))
+    }
+
+    /// Ends the table and puts its file in place.
+    pub fn finish(self) -> Result<()> {
+        let output = match self.rows {
+            Rows::Text(mut rows) => rows.drain().map(|()| rows.output),
+            Rows::Parquet(rows) => rows.finish(),
+        };
+        output.map_err(Error::io(self.name))?.commit()
+    }
+}

@@ -1,0 +1,3 @@
+//! Results as people read them: words, tables, figures and the HTML report.
+
+pub mod words;

@@ -1,0 +1,129 @@
+//! One class's category counts for the nominal features.
+//!
+//! All of a class's counts are one table. Each feature owns a range of it, which grows as higher codes appear.
+
+use serde::{Deserialize, Serialize};
+
+use super::VETO;
+use crate::learner::rebuild_on_load;
+use crate::math::vector::*;
+
+/// The slot for missing values and for codes past a feature's range. It is never counted in.
+const UNCOUNTED: usize = 0;
+
+/// Where the counts of a vector of features lie, in every class's table.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Ranges {
+    start: Lanes,
+    len: Lanes,
+}
+
+impl Ranges {
+    #[inline(always)]
+    pub fn slots<S: Simd>(&self, codes: f64x8<S>) -> [u64; LANES] {
+        let slots = only(codes.simd_lt(self.len.load(codes.simd)), self.start.load(codes.simd) + codes);
+        to_whole(slots).to_array()
+    }
+
+    #[inline(always)]
+    pub fn hold<S: Simd>(&self, codes: f64x8<S>) -> bool {
+        codes.simd_ge(self.len.load(codes.simd)).all_false()
+    }
+
+    #[inline(always)]
+    pub fn of(&self, lane: usize) -> std::ops::Range<usize> {
+        self.start.0[lane] as usize..(self.start.0[lane] + self.len.0[lane]) as usize
+    }
+
+    /// Ranges that hold `codes` as well as all that `old` held, and the length of a table for them.
+    pub fn grown(old: &[Self], codes: &[f64]) -> (Vec<Self>, usize) {
+        let mut ranges = old.to_vec();
+        ranges.resize(old.len().max(codes.len().div_ceil(LANES)), Self::default());
+        let mut end = UNCOUNTED + 1;
+        for feature in 0..ranges.len() * LANES {
+            let needed = codes.get(feature).filter(|code| !code.is_nan());
+            let needed = needed.map_or(0, |&code| (code as usize + 1).next_power_of_two().max(2));
+            let (vector, lane) = (&mut ranges[feature / LANES], feature % LANES);
+            let len = needed.max(vector.len.0[lane] as usize);
+            (vector.start.0[lane], vector.len.0[lane]) = (end as f64, len as f64);
+            end += len;
+        }
+        (ranges, end)
+    }
+
+    /// A table laid out by `old`, laid out by `new`.
+    pub fn relocate(table: &[f64], old: &[Self], new: &[Self], len: usize) -> Vec<f64> {
+        let mut moved = vec![0.0; len];
+        for (old, new) in old.iter().zip(new) {
+            for lane in 0..LANES {
+                moved[new.of(lane)][..old.of(lane).len()].copy_from_slice(&table[old.of(lane)]);
+            }
+        }
+        moved
+    }
+}
+
+/// The denominators of Laplace's estimate for a vector of features.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub(super) struct Totals {
+    #[serde(skip)]
+    log_inverse: Lanes,
+    weight: Lanes,
+    /// One more than the highest code seen.
+    span: Lanes,
+}
+rebuild_on_load!(Totals);
+
+impl Totals {
+    pub const EMPTY: Self = Self { log_inverse: Lanes::all(VETO), weight: Lanes::all(0.0), span: Lanes::all(0.0) };
+
+    /// The logarithms of the denominators, lane by lane, and that of the product of the numerators.
+    #[inline(always)]
+    pub fn log_shares<S: Simd>(&self, codes: f64x8<S>, ranges: &Ranges, table: &[f64]) -> (f64x8<S>, f64) {
+        let slots = ranges.slots(codes);
+        let mut counts = [0.0; LANES];
+        for (count, slot) in counts.iter_mut().zip(slots) {
+            *count = table[slot as usize] + 1.0;
+        }
+        let [a, b, c, d, e, f, g, h] = counts;
+        (only(present(codes), self.log_inverse.load(codes.simd)), ln((a * b) * (c * d) * ((e * f) * (g * h))))
+    }
+
+    /// Counts the first `features` codes.
+    #[inline(always)]
+    pub fn learn<S: Simd>(
+        &mut self,
+        codes: f64x8<S>,
+        features: usize,
+        ranges: &Ranges,
+        table: &mut [f64],
+        weight: f64,
+    ) {
+        let simd = codes.simd;
+        for &slot in &ranges.slots(codes)[..features.min(LANES)] {
+            table[slot as usize] += weight;
+        }
+        table[UNCOUNTED] = 0.0;
+        let total = self.weight.load(simd) + only(present(codes), f64x8::splat(simd, weight));
+        let span = codes.simd_ge(self.span.load(simd)).select(codes + 1.0, self.span.load(simd));
+        self.weight.store(total);
+        self.span.store(span);
+        self.refresh(total, span);
+    }
+
+    #[inline(always)]
+    fn refresh<S: Simd>(&mut self, weight: f64x8<S>, span: f64x8<S>) {
+        self.log_inverse.store(span.simd_gt(0.0).select(-ln8(weight + span), f64x8::splat(span.simd, VETO)));
+    }
+
+    fn rebuild(&mut self) {
+        vectorized!(simd => self.refresh(self.weight.load(simd), self.span.load(simd)));
+    }
+
+    /// A feature's weight, and one more than its highest code.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> (f64, usize) {
+        (self.weight.0[lane], self.span.0[lane] as usize)
+    }
+}

@@ -1,0 +1,110 @@
+//! A generator as a stream.
+
+use super::{Drift, Generator};
+use crate::Result;
+use crate::data::{Block, Dictionary, Kind, NO_CLASS, Schema, Source};
+use crate::math::derive_seed;
+use crate::spec::Recipe;
+
+/// The length of a generated stream unless another is asked for.
+pub const DEFAULT_ROWS: u64 = 100_000;
+
+/// A generator's codes in order of first appearance, as a reader of its file would number them.
+struct Renumbering {
+    codes: Vec<u32>,
+}
+
+impl Renumbering {
+    fn of(declared: &Dictionary) -> Self {
+        Self { codes: vec![NO_CLASS; declared.len()] }
+    }
+
+    #[inline(always)]
+    fn code(&mut self, own: u32, meet: impl FnOnce() -> u32) -> u32 {
+        let code = &mut self.codes[own as usize];
+        if *code == NO_CLASS {
+            *code = meet();
+        }
+        *code
+    }
+}
+
+/// So many rows of a generator.
+pub struct Generated {
+    generator: Box<dyn Generator>,
+    declared: Schema,
+    schema: Schema,
+    classes: Renumbering,
+    /// For each nominal feature, its position in the schema and its codes.
+    categories: Vec<(usize, Renumbering)>,
+    time: u64,
+    rows: u64,
+}
+
+impl Generated {
+    /// The first `rows` rows of a generator.
+    pub fn new(recipe: &Recipe<dyn Generator>, seed: u64, rows: u64) -> Result<Self> {
+        // A stream and a learner given the same seed must not draw the same numbers.
+        let generator = recipe.build(derive_seed(seed, 1))?;
+        let declared = generator.schema();
+        let (mut schema, mut categories) = (Schema::new(&declared.label), Vec::new());
+        for feature in declared.features() {
+            let position = schema.add(&feature.name, feature.kind);
+            if feature.kind == Kind::Nominal {
+                categories.push((position, Renumbering::of(&feature.categories)));
+            }
+        }
+        Ok(Self { generator, classes: Renumbering::of(&declared.classes), declared, schema, categories, time: 0, rows })
+    }
+
+    /// The schema with every category and class that can occur, in the generator's own order.
+    pub fn declared(&self) -> &Schema {
+        &self.declared
+    }
+
+    /// The drifts within the rows.
+    pub fn drifts(&self) -> Vec<Drift> {
+        let within = self.generator.drifts().into_iter().filter(|drift| drift.start < self.rows);
+        within.map(|drift| Drift { end: drift.end.min(self.rows), ..drift }).collect()
+    }
+
+    /// The name of the class that is meant to be the rare one, if any is.
+    pub fn minority(&self) -> Option<String> {
+        self.generator.minority().map(|class| self.declared.classes.name(class))
+    }
+}
+
+impl Source for Generated {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn read(&mut self, block: &mut Block, limit: usize) -> Result<()> {
+        block.reset(self.schema.width());
+        block.add_rows((self.rows - self.time).min(limit as u64) as usize);
+        self.generator.fill(self.time, block)?;
+        self.time += block.len() as u64;
+        let (declared, schema) = (&self.declared, &mut self.schema);
+        for label in block.labels_mut() {
+            *label = self
+                .classes
+                .code(*label, || schema.classes.category(declared.classes.bytes(*label).unwrap_or_default()));
+        }
+        for index in 0..if self.categories.is_empty() { 0 } else { block.len() } {
+            for (value, (position, codes)) in block.row_mut(index).nominal.iter_mut().zip(&mut self.categories) {
+                if !value.is_nan() {
+                    let (own, names) = (*value as u32, &declared.features()[*position].categories);
+                    *value =
+                        f64::from(codes.code(own, || {
+                            schema.categories_mut(*position).category(names.bytes(own).unwrap_or_default())
+                        }));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn progress(&self) -> Option<f64> {
+        Some(self.time as f64 / self.rows.max(1) as f64)
+    }
+}

@@ -1,0 +1,200 @@
+//! Vector types and functions. Widths are fixed and nothing is fused, so every instruction set agrees to the bit.
+
+use std::ops::{Add, Mul};
+use std::sync::LazyLock;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::Level;
+pub(crate) use fearless_simd::prelude::*;
+pub(crate) use fearless_simd::{f32x16, f64x8};
+use serde::{Deserialize, Serialize};
+
+/// Values in one vector.
+pub(crate) const LANES: usize = 8;
+
+/// One vector's worth of values, on one cache line.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C, align(64))]
+pub(crate) struct Lanes(pub [f64; LANES]);
+
+impl Lanes {
+    pub const MISSING: Self = Self::all(f64::NAN);
+
+    pub const fn all(value: f64) -> Self {
+        Self([value; LANES])
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
+        f64x8::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, value: f64x8<S>) {
+        value.store_array(&mut self.0);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn flat(lanes: &[Lanes]) -> &[f64] {
+    bytemuck::cast_slice(lanes)
+}
+
+#[inline(always)]
+pub(crate) fn flat_mut(lanes: &mut [Lanes]) -> &mut [f64] {
+    bytemuck::cast_slice_mut(lanes)
+}
+
+/// The instruction set in use: the CPU's best, or the lower one that `SKEWSTREAM_SIMD` names.
+#[inline]
+pub(crate) fn level() -> Level {
+    static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var("SKEWSTREAM_SIMD").as_deref() {
+        Ok("baseline") => Level::baseline(),
+        #[cfg(target_arch = "x86_64")]
+        Ok("avx2") => Level::new().as_avx2().map_or(Level::new(), Level::Avx2),
+        _ => Level::new(),
+    });
+    *LEVEL
+}
+
+/// Runs an expression compiled for the instruction set in use. What it calls must be `#[inline(always)]`.
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        fearless_simd::dispatch!($crate::math::vector::level(), $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// A polynomial with its coefficients from the highest power down.
+#[inline(always)]
+pub(crate) fn polynomial<T, C, const N: usize>(x: T, coefficients: [C; N]) -> T
+where
+    T: Copy + Mul<Output = T> + Mul<C, Output = T> + Add<C, Output = T>,
+    C: Copy,
+{
+    let mut value = x * coefficients[0] + coefficients[1];
+    for &coefficient in &coefficients[2..] {
+        value = value * x + coefficient;
+    }
+    value
+}
+
+/// ln(1 + t) / t on [0, 1], fitted so that the logarithm is within 2e-6 and exact at both ends.
+const LN: [f64; 6] = [
+    -0.017526577214222502,
+    0.0832471562003392,
+    -0.19128710446488068,
+    0.3164496987194455,
+    -0.4976197046157387,
+    0.9998837119350024,
+];
+const MANTISSA: u64 = (1 << 52) - 1;
+const TWO_TO_52: f64 = (1u64 << 52) as f64;
+
+/// The natural logarithm of a positive number, within 2e-6. Finite for any input.
+#[inline(always)]
+pub(crate) fn ln(x: f64) -> f64 {
+    let bits = x.to_bits();
+    let t = f64::from_bits(bits & MANTISSA | 1f64.to_bits()) - 1.0;
+    ((bits >> 52) as i64 - 1023) as f64 * std::f64::consts::LN_2 + t * polynomial(t, LN)
+}
+
+/// [`ln`] of each lane.
+#[inline(always)]
+pub(crate) fn ln8<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    let bits = x.to_bits();
+    let t = f64x8::from_bits(bits & MANTISSA | 1f64.to_bits()) - 1.0;
+    let exponent = f64x8::from_bits(bits >> 52 | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
+    exponent * std::f64::consts::LN_2 + t * polynomial(t, LN)
+}
+
+/// [`ln`] of each lane, in single precision.
+#[inline(always)]
+pub(crate) fn ln16<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    const LN32: [f32; 6] = [LN[0] as f32, LN[1] as f32, LN[2] as f32, LN[3] as f32, LN[4] as f32, LN[5] as f32];
+    const TWO_TO_23: f32 = (1 << 23) as f32;
+    let bits = x.to_bits();
+    let t = f32x16::from_bits(bits & ((1 << 23) - 1) | 1f32.to_bits()) - 1.0;
+    let exponent = f32x16::from_bits(bits >> 23 | TWO_TO_23.to_bits()) - (TWO_TO_23 + 127.0);
+    exponent * std::f32::consts::LN_2 + t * polynomial(t, LN32)
+}
+
+/// e to the power of each lane, for lanes up to 700, within a factor of 1e-8. Below -700, and for NaN, it is 0.
+#[inline(always)]
+pub(crate) fn exp8<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    // Adding this rounds to a whole number and leaves the biased exponent in the low bits.
+    const ROUNDER: f64 = 1.5 * TWO_TO_52 + 1023.0;
+    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
+    let rest = x - (rounded - ROUNDER) * std::f64::consts::LN_2;
+    let series = polynomial(rest, [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
+    x.simd_gt(-700.0).select(series * f64x8::from_bits(rounded.to_bits() << 52), f64x8::splat(x.simd, 0.0))
+}
+
+/// Turns one row's logarithms of scores, not all minus infinity, into scores that sum to 1.
+#[inline(always)]
+pub(crate) fn softmax<S: Simd>(simd: S, logs: &mut [f64]) {
+    let top = logs.iter().fold(f64::MIN, |top, &log| if log > top { log } else { top });
+    let mut sum = 0.0;
+    for log in logs.iter_mut() {
+        *log = exp8(f64x8::splat(simd, *log - top))[0];
+        sum += *log;
+    }
+    logs.iter_mut().for_each(|score| *score /= sum);
+}
+
+/// The standard normal distribution function, within 2e-6 (Abramowitz and Stegun, 26.2.19).
+#[inline(always)]
+pub(crate) fn normal_cdf<S: Simd>(z: f32x16<S>) -> f32x16<S> {
+    let distance = z.abs().min_precise(8.0);
+    let mut power =
+        polynomial(distance, [5.383e-6, 4.88906e-5, 3.80036e-5, 0.003_277_626_3, 0.021_141_006, 0.049_867_347, 1.0]);
+    for _ in 0..4 {
+        power *= power;
+    }
+    let tail = f32x16::splat(z.simd, 0.5) / power;
+    z.simd_lt(0.0).select(tail, -tail + 1.0)
+}
+
+/// Whole numbers below 2^52 as floats.
+#[inline(always)]
+pub(crate) fn to_float<S: Simd>(x: fearless_simd::u64x8<S>) -> f64x8<S> {
+    f64x8::from_bits(x | TWO_TO_52.to_bits()) - TWO_TO_52
+}
+
+/// The inverse of [`to_float`].
+#[inline(always)]
+pub(crate) fn to_whole<S: Simd>(x: f64x8<S>) -> fearless_simd::u64x8<S> {
+    (x + TWO_TO_52).to_bits() ^ TWO_TO_52.to_bits()
+}
+
+/// `value` where `mask` is set, else 0.
+#[inline(always)]
+pub(crate) fn only<S: Simd>(mask: fearless_simd::mask64x8<S>, value: f64x8<S>) -> f64x8<S> {
+    mask.select(value, f64x8::splat(value.simd, 0.0))
+}
+
+/// Which lanes hold a value and not the NaN that stands for a missing one.
+#[inline(always)]
+pub(crate) fn present<S: Simd>(value: f64x8<S>) -> fearless_simd::mask64x8<S> {
+    value.simd_eq(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn approximations_keep_their_stated_error() {
+        for step in -3000..3000 {
+            let power = f64::from(step) * 0.23;
+            let x = power.exp();
+            let (log, exp) = vectorized!(s => (ln8(f64x8::splat(s, x))[0], exp8(f64x8::splat(s, power))[0]));
+            assert_eq!(log, ln(x));
+            assert!((log - power).abs() < 2e-6, "ln {x}");
+            assert!((exp / x - 1.0).abs() < 1e-8, "exp {power}");
+            let z = f64::from(step) / 300.0;
+            let cdf = vectorized!(s => normal_cdf(f32x16::splat(s, z as f32))[0]);
+            assert!((f64::from(cdf) - 0.5 * libm::erfc(-z / 2f64.sqrt())).abs() < 2e-6, "cdf {z}");
+        }
+    }
+}
