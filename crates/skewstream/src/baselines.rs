@@ -93,6 +93,8 @@ impl RowByRow for NoChange {
 }
 learner_by_rows!(NoChange, "no_change");
 
+const HASHED_FEATURES: usize = 4;
+
 #[derive(Serialize, Deserialize)]
 struct Random {
     seed: u64,
@@ -102,11 +104,11 @@ struct Random {
 
 impl RowByRow for Random {
     // Predicting may not advance a generator, so the guess is a hash of the row and of how many came before.
+    #[inline(always)]
     fn score(&self, row: Row<'_>, index: usize, scores: &mut Scores) {
-        let present = |values: &[f64]| {
-            values.iter().fold(0u64, |sum, value| sum.wrapping_add(if value.is_nan() { 0 } else { value.to_bits() }))
-        };
-        let hash = derive_seed(self.seed ^ present(row.numeric()) ^ present(row.nominal()), self.learned);
+        let first = row.numeric().iter().chain(row.nominal()).filter(|value| !value.is_nan()).take(HASHED_FEATURES);
+        let hash =
+            derive_seed(first.fold(self.seed, |hash, value| hash.rotate_left(17) ^ value.to_bits()), self.learned);
         if let Some(&class) = self.classes.get(((hash >> 32) * self.classes.len() as u64 >> 32) as usize) {
             scores.add(index, class as usize, 1.0);
         }

@@ -138,7 +138,7 @@ impl Profile {
             };
             let count = rows.len().min(wanted);
             for row in (0..count).map(|rank| rows[rank * rows.len() / count]) {
-                let neighbours = search.near_member(&stretch, row, NEIGHBOURS);
+                let neighbours = search.near_member(&stretch, row, NEIGHBOURS, 1000);
                 let alike = neighbours.iter().filter(|(_, other)| stretch.tags[*other].0 == class).count();
                 // Ties can bring more than five neighbours.
                 let row_type = [3, 2, 1, 1, 0, 0][(2 * NEIGHBOURS * alike / neighbours.len().max(1)).div_ceil(2)];

@@ -1,6 +1,7 @@
 //! One class's category counts for the nominal features.
 //!
-//! All of a class's counts are one table. Each feature owns a range of it, which grows as higher codes appear.
+//! All of a class's counts are one table, and start at 1. Each
+//! feature owns a range of it, which grows as higher codes appear.
 
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +54,7 @@ impl Ranges {
 
     /// A table laid out by `old`, laid out by `new`.
     pub fn relocate(table: &[f64], old: &[Self], new: &[Self], len: usize) -> Vec<f64> {
-        let mut moved = vec![0.0; len];
+        let mut moved = vec![1.0; len];
         for (old, new) in old.iter().zip(new) {
             for lane in 0..LANES {
                 moved[new.of(lane)][..old.of(lane).len()].copy_from_slice(&table[old.of(lane)]);
@@ -61,6 +62,13 @@ impl Ranges {
         }
         moved
     }
+}
+
+/// The product of the numerators of Laplace's estimate.
+#[inline(always)]
+pub(super) fn numerators(table: &[f64], slots: &[u64; LANES]) -> f64 {
+    let at = |lane: usize| table[slots[lane] as usize];
+    (at(0) * at(1)) * (at(2) * at(3)) * ((at(4) * at(5)) * (at(6) * at(7)))
 }
 
 /// The denominators of Laplace's estimate for a vector of features.
@@ -78,16 +86,10 @@ rebuild_on_load!(Totals);
 impl Totals {
     pub const EMPTY: Self = Self { log_inverse: Lanes::all(VETO), weight: Lanes::all(0.0), span: Lanes::all(0.0) };
 
-    /// The logarithms of the denominators, lane by lane, and that of the product of the numerators.
+    /// The logarithms of the inverse denominators; 0 for a missing value.
     #[inline(always)]
-    pub fn log_shares<S: Simd>(&self, codes: f64x8<S>, ranges: &Ranges, table: &[f64]) -> (f64x8<S>, f64) {
-        let slots = ranges.slots(codes);
-        let mut counts = [0.0; LANES];
-        for (count, slot) in counts.iter_mut().zip(slots) {
-            *count = table[slot as usize] + 1.0;
-        }
-        let [a, b, c, d, e, f, g, h] = counts;
-        (only(present(codes), self.log_inverse.load(codes.simd)), ln((a * b) * (c * d) * ((e * f) * (g * h))))
+    pub fn log_inverses<S: Simd>(&self, codes: f64x8<S>) -> f64x8<S> {
+        only(present(codes), self.log_inverse.load(codes.simd))
     }
 
     /// Counts the first `features` codes.
@@ -104,7 +106,7 @@ impl Totals {
         for &slot in &ranges.slots(codes)[..features.min(LANES)] {
             table[slot as usize] += weight;
         }
-        table[UNCOUNTED] = 0.0;
+        table[UNCOUNTED] = 1.0;
         let total = self.weight.load(simd) + only(present(codes), f64x8::splat(simd, weight));
         let span = codes.simd_ge(self.span.load(simd)).select(codes + 1.0, self.span.load(simd));
         self.weight.store(total);

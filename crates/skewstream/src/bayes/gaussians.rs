@@ -52,7 +52,7 @@ impl Gaussians {
     pub fn log_density<S: Simd>(&self, x: f64x8<S>) -> f64x8<S> {
         let simd = x.simd;
         let distance = x - self.mean.load(simd);
-        let log = self.log_peak.load(simd) - distance * distance * self.half_precision.load(simd);
+        let log = (-distance * distance).times_plus(self.half_precision.load(simd), self.log_peak.load(simd));
         only(present(x), log.simd_gt(VETO).select(log, f64x8::splat(simd, VETO)))
     }
 
@@ -61,11 +61,14 @@ impl Gaussians {
     pub fn learn<S: Simd>(&mut self, x: f64x8<S>, weight: f64) {
         let simd = x.simd;
         let (known, weight) = (present(x), f64x8::splat(simd, weight));
-        let total = self.weight.load(simd) + only(known, weight);
+        let old_total = self.weight.load(simd);
+        let total = old_total + only(known, weight);
         let old_mean = self.mean.load(simd);
         let distance = x - old_mean;
-        let mean = known.select(old_mean + distance * (weight / total), old_mean);
-        let squares = self.squares.load(simd) + only(known, weight * distance * (x - mean));
+        let share = weight / total;
+        let mean = known.select(distance.times_plus(share, old_mean), old_mean);
+        let old_squares = self.squares.load(simd);
+        let squares = known.select((distance * distance * old_total).times_plus(share, old_squares), old_squares);
         self.weight.store(total);
         self.mean.store(mean);
         self.squares.store(squares);
@@ -83,7 +86,9 @@ impl Gaussians {
         let varies = weight.simd_gt(1.0) & half_precision.simd_lt(CONSTANT);
         self.half_precision.store(varies.select(half_precision, f64x8::splat(simd, CONSTANT)));
         let constant = only(weight.simd_eq(0.0), f64x8::splat(simd, VETO));
-        self.log_peak.store(varies.select(ln8(half_precision) * 0.5 - HALF_LN_PI, constant));
+        self.log_peak.store(
+            varies.select(ln8(half_precision).times_plus(weight.constant(0.5), weight.constant(-HALF_LN_PI)), constant),
+        );
     }
 
     fn rebuild(&mut self) {

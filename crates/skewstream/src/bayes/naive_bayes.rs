@@ -46,6 +46,8 @@ impl Learner for NaiveBayes {
 
     fn test_then_train(&mut self, rows: Rows<'_>, scores: &mut Scores) -> Result<()> {
         vectorized!(simd => {
+            // A copy of its own can stay in registers.
+            let rows = { rows };
             scores.reset_to(rows.len(), self.observer.classes().max(rows.classes()), f64::NEG_INFINITY);
             for index in 0..rows.len() {
                 let row = rows.features.row(index);

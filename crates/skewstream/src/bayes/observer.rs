@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use serde::{Deserialize, Serialize};
 
 use super::VETO;
-use super::categories::{Ranges, Totals};
+use super::categories::{Ranges, Totals, numerators};
 use super::gaussians::{Gaussian, Gaussians};
 use crate::data::{NO_CLASS, Row, Scores, Width};
 use crate::learner::rebuild_on_load;
@@ -50,6 +50,30 @@ impl Class {
 pub(crate) struct Verdict {
     pub majority: u32,
     pub bayes: u32,
+}
+
+/// A verdict being reached, class by class.
+struct Contest {
+    verdict: Verdict,
+    heaviest: f64,
+    likeliest: f64,
+    use_bayes: bool,
+    index: usize,
+}
+
+impl Contest {
+    #[inline(always)]
+    fn enter(&mut self, code: usize, class: &Class, log_likelihood: f64, scores: &mut Option<&mut Scores>) {
+        let (log, verdict) = (class.log_weight + log_likelihood, &mut self.verdict);
+        verdict.majority = select_unpredictable(class.weight > self.heaviest, code as u32, verdict.majority);
+        verdict.bayes = select_unpredictable(log > self.likeliest, code as u32, verdict.bayes);
+        self.heaviest = if class.weight > self.heaviest { class.weight } else { self.heaviest };
+        self.likeliest = if log > self.likeliest { log } else { self.likeliest };
+        if let Some(scores) = scores {
+            let bits = select_unpredictable(self.use_bayes, log.to_bits(), class.log_weight.to_bits());
+            scores.set(self.index, code, f64::from_bits(bits));
+        }
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -128,19 +152,24 @@ impl Observer {
         mut scores: Option<&mut Scores>,
         index: usize,
     ) -> Verdict {
-        let (mut verdict, mut heaviest, mut likeliest) =
-            (Verdict { majority: NO_CLASS, bayes: NO_CLASS }, 0.0, VETO / 2.0);
-        for (code, class) in self.classes.iter().enumerate() {
-            let log = class.log_weight + self.log_likelihood(simd, class, row);
-            verdict.majority = select_unpredictable(class.weight > heaviest, code as u32, verdict.majority);
-            heaviest = if class.weight > heaviest { class.weight } else { heaviest };
-            verdict.bayes = select_unpredictable(log > likeliest, code as u32, verdict.bayes);
-            likeliest = if log > likeliest { log } else { likeliest };
-            if let Some(scores) = &mut scores {
-                let bits = select_unpredictable(use_bayes, log.to_bits(), class.log_weight.to_bits());
-                scores.set(index, code, f64::from_bits(bits));
+        let verdict = Verdict { majority: NO_CLASS, bayes: NO_CLASS };
+        let mut contest = Contest { verdict, heaviest: 0.0, likeliest: VETO / 2.0, use_bayes, index };
+        match &self.classes[..] {
+            // Two classes, the usual case, share one pass over the row.
+            [first, second] if first.observed & second.observed => {
+                let logs = self.log_likelihoods(simd, [first, second], row);
+                contest.enter(0, first, logs[0], &mut scores);
+                contest.enter(1, second, logs[1], &mut scores);
+            }
+            classes => {
+                for (code, class) in classes.iter().enumerate() {
+                    let [log] =
+                        if class.observed { self.log_likelihoods(simd, [class], row) } else { [f64::NEG_INFINITY] };
+                    contest.enter(code, class, log, &mut scores);
+                }
             }
         }
+        let mut verdict = contest.verdict;
         if verdict.bayes == NO_CLASS {
             verdict.bayes = verdict.majority;
             if let Some(scores) = scores {
@@ -151,23 +180,35 @@ impl Observer {
     }
 
     #[inline(always)]
-    fn log_likelihood<S: Simd>(&self, simd: S, class: &Class, row: Row<'_>) -> f64 {
-        if !class.observed {
-            return f64::NEG_INFINITY;
+    fn log_likelihoods<S: Simd, const N: usize>(&self, simd: S, classes: [&Class; N], row: Row<'_>) -> [f64; N] {
+        let (mut lanes, mut logs) = ([f64x8::splat(simd, 0.0); N], [0.0; N]);
+        for (vector, values) in row.numeric_lanes.iter().enumerate().take(classes[0].gaussians.len()) {
+            let values = masked(simd, values, self.numeric_mask.get(vector));
+            for class in 0..N {
+                lanes[class] += classes[class].gaussians[vector].log_density(values);
+            }
         }
-        let (mut lanes, mut rest) = (f64x8::splat(simd, 0.0), 0.0);
-        for (vector, (gaussians, values)) in class.gaussians.iter().zip(row.numeric_lanes).enumerate() {
-            lanes += gaussians.log_density(masked(simd, values, self.numeric_mask.get(vector)));
+        if !self.ranges.is_empty() {
+            let mut products = [1.0; N];
+            for (vector, (ranges, codes)) in self.ranges.iter().zip(row.nominal_lanes).enumerate() {
+                let codes = masked(simd, codes, self.nominal_mask.get(vector));
+                let slots = ranges.slots(codes);
+                for class in 0..N {
+                    lanes[class] += classes[class].totals[vector].log_inverses(codes);
+                    if products[class] > 1e100 {
+                        logs[class] += ln(std::mem::replace(&mut products[class], 1.0));
+                    }
+                    products[class] *= numerators(&classes[class].counts, &slots);
+                }
+            }
+            for class in 0..N {
+                logs[class] += ln(products[class]);
+            }
         }
-        for (vector, ((totals, ranges), codes)) in
-            class.totals.iter().zip(&self.ranges).zip(row.nominal_lanes).enumerate()
-        {
-            let codes = masked(simd, codes, self.nominal_mask.get(vector));
-            let (denominators, numerator) = totals.log_shares(codes, ranges, &class.counts);
-            lanes += denominators;
-            rest += numerator;
+        for class in 0..N {
+            logs[class] += lanes[class].reduce_sum();
         }
-        lanes.reduce_sum() + rest
+        logs
     }
 
     /// Counts a row's class and nothing else.
@@ -227,7 +268,7 @@ impl Observer {
         (gaussian.weight > 0.0).then_some(gaussian)
     }
 
-    /// A class's total weight for a nominal feature and its weight for each code up to its highest, if it has any.
+    /// A class's total weight for a nominal feature and 1 more than its weight for each code up to its highest, if it has any.
     #[inline(always)]
     pub fn categories(&self, class: usize, feature: usize) -> Option<(f64, &[f64])> {
         let (class, vector, lane) = (&self.classes[class], feature / LANES, feature % LANES);

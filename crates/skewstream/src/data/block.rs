@@ -227,7 +227,12 @@ impl<'a> Rows<'a> {
 
     /// Each row with its class and weight.
     pub fn iter(self) -> impl Iterator<Item = (Row<'a>, u32, f64)> + Clone {
-        (0..self.len()).map(move |index| (self.features.row(index), self.labels[index], self.weights[index]))
+        let (width, lanes) = (self.features.width, self.features.lanes.chunks_exact(self.features.width.stride()));
+        lanes
+            .map(move |lanes| Row::new(lanes, width))
+            .zip(self.labels)
+            .zip(self.weights)
+            .map(|((row, &label), &weight)| (row, label, weight))
     }
 
     /// One more than the highest class among the rows.

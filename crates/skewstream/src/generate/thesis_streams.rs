@@ -3,7 +3,6 @@
 use super::timing::Transition;
 use super::{Drift, Generator, plain_schema};
 use crate::data::{RowMut, Schema};
-use crate::math::vector::polynomial;
 use crate::math::{Rng, unit};
 use crate::spec::{Entry, choice};
 use crate::{Result, params};
@@ -89,7 +88,8 @@ struct Boundary {
 /// The sine on [0, 1], to 2e-10, with the same bits everywhere.
 #[inline(always)]
 fn sine(x: f64) -> f64 {
-    x * polynomial(x * x, [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0])
+    let series = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
+    x * series[1..].iter().fold(series[0], |sum, term| sum * (x * x) + term)
 }
 
 impl Boundary {

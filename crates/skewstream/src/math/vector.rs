@@ -1,6 +1,7 @@
-//! Vector types and functions. Widths are fixed and nothing is fused, so every instruction set agrees to the bit.
+//! Vector types and functions. Widths are fixed, and a multiply-add is fused on every instruction set or on none,
+//! so all of them agree to the bit.
 
-use std::ops::{Add, Mul};
+use std::ops::Mul;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
@@ -65,18 +66,57 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
-/// A polynomial with its coefficients from the highest power down.
+/// A number, or a vector of them, with a multiply-add that rounds once.
+pub(crate) trait Fused: Copy + Mul<Output = Self> {
+    fn times_plus(self, factor: Self, addend: Self) -> Self;
+    /// A constant of the same type.
+    fn constant(self, value: f64) -> Self;
+}
+
+impl Fused for f64 {
+    #[inline(always)]
+    fn times_plus(self, factor: Self, addend: Self) -> Self {
+        self.mul_add(factor, addend)
+    }
+
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        value
+    }
+}
+
+macro_rules! fused_vectors {
+    ($($vector:ident),*) => {$(
+        impl<S: Simd> Fused for $vector<S> {
+            #[inline(always)]
+            fn times_plus(self, factor: Self, addend: Self) -> Self {
+                self.mul_add_precise(factor, addend)
+            }
+
+            #[inline(always)]
+            fn constant(self, value: f64) -> Self {
+                Self::splat(self.simd, value as _)
+            }
+        }
+    )*};
+}
+fused_vectors!(f64x8, f32x16);
+
+/// A polynomial with an even number of coefficients, from the highest power down. Pairs of them are independent,
+/// which halves the chain of operations that wait for each other.
 #[inline(always)]
-pub(crate) fn polynomial<T, C, const N: usize>(x: T, coefficients: [C; N]) -> T
-where
-    T: Copy + Mul<Output = T> + Mul<C, Output = T> + Add<C, Output = T>,
-    C: Copy,
-{
-    let mut value = x * coefficients[0] + coefficients[1];
-    for &coefficient in &coefficients[2..] {
-        value = value * x + coefficient;
+pub(crate) fn polynomial<T: Fused, const N: usize>(x: T, coefficients: [f64; N]) -> T {
+    let (square, mut value) = (x * x, x.times_plus(x.constant(coefficients[0]), x.constant(coefficients[1])));
+    for &[high, low] in &coefficients.as_chunks().0[1..] {
+        value = value.times_plus(square, x.times_plus(x.constant(high), x.constant(low)));
     }
     value
+}
+
+/// The logarithm of (1 + t) times 2 to the exponent, for t from 0 to 1.
+#[inline(always)]
+fn ln_of_parts<T: Fused>(t: T, exponent: T) -> T {
+    t.times_plus(polynomial(t, LN), exponent * t.constant(std::f64::consts::LN_2))
 }
 
 /// ln(1 + t) / t on [0, 1], fitted so that the logarithm is within 2e-6 and exact at both ends.
@@ -96,7 +136,7 @@ const TWO_TO_52: f64 = (1u64 << 52) as f64;
 pub(crate) fn ln(x: f64) -> f64 {
     let bits = x.to_bits();
     let t = f64::from_bits(bits & MANTISSA | 1f64.to_bits()) - 1.0;
-    ((bits >> 52) as i64 - 1023) as f64 * std::f64::consts::LN_2 + t * polynomial(t, LN)
+    ln_of_parts(t, ((bits >> 52) as i64 - 1023) as f64)
 }
 
 /// [`ln`] of each lane.
@@ -105,18 +145,17 @@ pub(crate) fn ln8<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let bits = x.to_bits();
     let t = f64x8::from_bits(bits & MANTISSA | 1f64.to_bits()) - 1.0;
     let exponent = f64x8::from_bits(bits >> 52 | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
-    exponent * std::f64::consts::LN_2 + t * polynomial(t, LN)
+    ln_of_parts(t, exponent)
 }
 
 /// [`ln`] of each lane, in single precision.
 #[inline(always)]
 pub(crate) fn ln16<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    const LN32: [f32; 6] = [LN[0] as f32, LN[1] as f32, LN[2] as f32, LN[3] as f32, LN[4] as f32, LN[5] as f32];
     const TWO_TO_23: f32 = (1 << 23) as f32;
     let bits = x.to_bits();
     let t = f32x16::from_bits(bits & ((1 << 23) - 1) | 1f32.to_bits()) - 1.0;
     let exponent = f32x16::from_bits(bits >> 23 | TWO_TO_23.to_bits()) - (TWO_TO_23 + 127.0);
-    exponent * std::f32::consts::LN_2 + t * polynomial(t, LN32)
+    ln_of_parts(t, exponent)
 }
 
 /// e to the power of each lane, for lanes up to 700, within a factor of 1e-8. Below -700, and for NaN, it is 0.
@@ -146,8 +185,8 @@ pub(crate) fn softmax<S: Simd>(simd: S, logs: &mut [f64]) {
 #[inline(always)]
 pub(crate) fn normal_cdf<S: Simd>(z: f32x16<S>) -> f32x16<S> {
     let distance = z.abs().min_precise(8.0);
-    let mut power =
-        polynomial(distance, [5.383e-6, 4.88906e-5, 3.80036e-5, 0.003_277_626_3, 0.021_141_006, 0.049_867_347, 1.0]);
+    let series = [5.383e-6, 4.88906e-5, 3.80036e-5, 0.0032776263, 0.0211410061, 0.049867347];
+    let mut power = distance.times_plus(polynomial(distance, series), distance.constant(1.0));
     for _ in 0..4 {
         power *= power;
     }

@@ -30,14 +30,15 @@ impl Search {
     /// The `k` nearest rows and all that tie with the last, oldest first, each with its squared distance.
     pub fn near_row(&mut self, window: &Window, row: Row<'_>, k: usize, scaled: bool) -> &[(f64, usize)] {
         self.prepare(window, scaled, |feature| row.by_number(feature, window.width));
-        vectorized!(simd => self.run(simd, window, k, None));
+        vectorized!(simd => self.run(simd, window, k, None, usize::MAX));
         &self.found
     }
 
-    /// As [`Self::near_row`] for a row of the window, which is not its own neighbour.
-    pub fn near_member(&mut self, window: &Window, row: usize, k: usize) -> &[(f64, usize)] {
+    /// As [`Self::near_row`] for a row of the window, which is not its own neighbour. Once it has about `ties` rows
+    /// at the last distance, it may pass over more of them.
+    pub fn near_member(&mut self, window: &Window, row: usize, k: usize, ties: usize) -> &[(f64, usize)] {
         self.prepare(window, true, |feature| window.value(row, feature));
-        vectorized!(simd => self.run(simd, window, k, Some(row)));
+        vectorized!(simd => self.run(simd, window, k, Some(row), ties.max(k)));
         &self.found
     }
 
@@ -87,7 +88,7 @@ impl Search {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, window: &Window, k: usize, excluded: Option<usize>) {
+    fn run<S: Simd>(&mut self, simd: S, window: &Window, k: usize, excluded: Option<usize>, ties: usize) {
         self.distances.resize(window.tiles.len(), [Lanes::default(); TILE_VECTORS]);
         for (index, tile) in window.tiles.iter().enumerate() {
             let sums = self.tile_distances(simd, tile);
@@ -109,16 +110,21 @@ impl Search {
             }
         }
         let bound = if k <= TILE { kth_smallest(minima, k) } else { f64::INFINITY };
+        let (mut wanted, mut tied) = (bound, 0);
         self.found.clear();
         for (index, tile) in self.distances.iter().enumerate() {
             let mut close = 0;
             for (vector, distances) in tile.iter().enumerate() {
-                close |= distances.load(simd).simd_le(bound).to_bitmask() << (vector * LANES);
+                close |= distances.load(simd).simd_le(wanted).to_bitmask() << (vector * LANES);
             }
             while close != 0 {
                 let place = close.trailing_zeros() as usize;
                 self.found.push((flat(tile)[place], index * TILE + place - window.gone));
+                tied += usize::from(flat(tile)[place] == bound);
                 close &= close - 1;
+            }
+            if tied >= ties {
+                wanted = bound.next_down();
             }
         }
         let nearer = self.found.iter().filter(|(distance, _)| *distance < bound).count();

@@ -27,8 +27,9 @@ params! {
 pub(super) fn entry() -> Entry {
     Entry::new(
         "c_smote",
-        "Keeps two classes level with SMOTE on a window that an ADWIN trims (Bernardo and others 2020). When a real \
-         row leaves the window, the synthetic rows made from it no longer count.",
+        "Keeps two classes level with SMOTE on a window that an ADWIN trims (Bernardo and others 2020). When a change \
+         drops a real row, the synthetic rows made from it no longer count. A row that only leaves a full window \
+         goes on counting, as it would in the unbounded window of the paper.",
         |params: CSmoteParams, seed| {
             let mut rng = Rng::new(seed);
             Ok(Box::new(CSmote {
@@ -52,7 +53,8 @@ struct Class {
     rows: Window,
     /// How many synthetic rows each real one has seeded.
     offspring: VecDeque<u32>,
-    synthetic: usize,
+    /// The real and synthetic rows that count.
+    size: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,22 +72,33 @@ struct CSmote {
 impl CSmote {
     fn keep_last(&mut self, len: usize) {
         for label in self.arrivals.drain(..self.arrivals.len().saturating_sub(len)) {
-            let class = &mut self.classes[usize::from(label)];
-            class.synthetic -= class.offspring.pop_front().unwrap_or(0) as usize;
+            self.classes[usize::from(label)].offspring.pop_front();
         }
         self.classes.iter_mut().for_each(|class| class.rows.keep_last(class.offspring.len()));
+    }
+
+    /// Forgets all but the rows since a change.
+    fn cut(&mut self, len: usize) {
+        if len < self.arrivals.len() {
+            self.keep_last(len);
+            for class in &mut self.classes {
+                class.size = class.offspring.iter().map(|&offspring| 1 + offspring as usize).sum();
+            }
+        }
     }
 
     fn rebalance(&mut self, mix: &mut Mix) {
         if self.classes.iter().any(|class| class.rows.len() <= self.params.least_rows) {
             return;
         }
-        let sizes = [0, 1].map(|class| self.classes[class].rows.len() + self.classes[class].synthetic);
+        let sizes = [0, 1].map(|class| self.classes[class].size);
         let (smaller, target) = (usize::from(sizes[1] < sizes[0]), self.params.target);
         let wanted = (sizes[1 - smaller] as f64 * target / (1.0 - target)).ceil() as usize;
         let class = &mut self.classes[smaller];
         let mut owed = wanted.min(sizes[1 - smaller]).saturating_sub(sizes[smaller]);
-        class.synthetic += owed;
+        class.size += owed;
+        // After a long wait for the rare class, one window's worth of rows is enough to catch up.
+        owed = owed.min(self.params.smote.window);
         while owed > 0 {
             let seeds = self.rng.distinct(class.rows.len(), owed);
             owed -= seeds.len();
@@ -107,9 +120,12 @@ impl Stepwise for CSmote {
             let class = &mut self.classes[label as usize];
             class.rows.push(row, label, weight);
             class.offspring.push_back(0);
+            class.size += 1;
             self.arrivals.push_back(label as u8);
-            let cut = self.shares.update(label == 1).map(|_| self.shares.width());
-            self.keep_last(cut.unwrap_or(usize::MAX).min(self.params.smote.window));
+            if self.shares.update(label == 1).is_some() {
+                self.cut(self.shares.width());
+            }
+            self.keep_last(self.params.smote.window);
             self.rebalance(&mut mix);
             taken += 1;
             if mix.len() >= STEP_ROWS {
@@ -121,7 +137,7 @@ impl Stepwise for CSmote {
             && (0..taken).fold(false, |_, row| errors.alarms(scores.decision(row) != rows.labels[row]))
         {
             let width = errors.width();
-            self.keep_last(width);
+            self.cut(width);
         }
         Ok(taken)
     }

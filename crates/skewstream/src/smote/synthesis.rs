@@ -5,6 +5,9 @@ use crate::math::Rng;
 use crate::neighbours::{Search, Window};
 use crate::{Member, Result};
 
+/// Rows of categories tie by the thousand, and this many of them stand for the rest.
+const MOST_TIES: usize = 32;
+
 /// Real and synthetic rows in the order in which a learner is to see them.
 #[derive(Default)]
 pub(super) struct Mix {
@@ -29,7 +32,7 @@ impl Mix {
         self.rows.widen(class.width());
         let mut row = self.rows.push(label, weight);
         class.copy_row(seed, &mut row);
-        let neighbours = self.search.near_member(class, seed, k);
+        let neighbours = self.search.near_member(class, seed, k, MOST_TIES);
         let Some(&(_, partner)) = neighbours.get(rng.below(neighbours.len())) else { return };
         let numeric = class.width().numeric;
         for (feature, value) in row.numeric[..numeric].iter_mut().enumerate() {

@@ -148,7 +148,7 @@ fn enter_nominal<S: Simd>(simd: S, observer: &Observer, feature: usize, params: 
             let mut taken = f32x16::splat(simd, 0.0);
             let steps = f32x16::load_array(simd, STEPS);
             for (&count, step) in counts.iter().skip(first).zip(STEPS) {
-                taken = steps.simd_eq(step).select(f32x16::splat(simd, count as f32), taken);
+                taken = steps.simd_eq(step).select(f32x16::splat(simd, (count - 1.0) as f32), taken);
             }
             taken /= weight as f32;
             own.add((weight / total) as f32, taken);
@@ -180,7 +180,7 @@ fn carry_out(observer: &Observer, candidate: Candidate) -> Decision {
     let count = |class, feature, code: usize| {
         observer
             .categories(class, feature)
-            .map_or((0.0, 0.0), |(all, counts)| (counts.get(code).copied().unwrap_or(0.0), all))
+            .map_or((0.0, 0.0), |(all, counts)| (counts.get(code).map_or(0.0, |count| count - 1.0), all))
     };
     let two_ways = |parts: Vec<(f64, f64)>| {
         vec![
