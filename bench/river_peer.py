@@ -12,20 +12,25 @@ from river import ensemble, forest, linear_model, naive_bayes, preprocessing, tr
 Rows = list[tuple[dict[str, Any], str]]
 
 
-def quick_tree() -> Any:
-    return tree.HoeffdingTreeClassifier(grace_period=50, delta=0.01)
+def plain(nominal: list[str], **options: float) -> Any:
+    return tree.HoeffdingTreeClassifier(nominal_attributes=nominal, **options)
 
 
-LEARNERS: dict[str, Callable[[], Any]] = {
-    "naive_bayes": naive_bayes.GaussianNB,
-    "logistic": lambda: preprocessing.StandardScaler() | linear_model.LogisticRegression(),
-    "hoeffding_tree": tree.HoeffdingTreeClassifier,
-    "hat": lambda: tree.HoeffdingAdaptiveTreeClassifier(seed=1),
-    "oza_bag": lambda: ensemble.BaggingClassifier(tree.HoeffdingAdaptiveTreeClassifier(seed=1), seed=1),
-    "oza_boost": lambda: ensemble.AdaBoostClassifier(tree.HoeffdingTreeClassifier(), seed=1),
-    "leveraging_bag": lambda: ensemble.LeveragingBaggingClassifier(tree.HoeffdingTreeClassifier(), seed=1),
-    "arf": lambda: forest.ARFClassifier(max_features=0.6, seed=1),
-    "srp": lambda: ensemble.SRPClassifier(quick_tree(), seed=1),
+def adaptive(nominal: list[str]) -> Any:
+    return tree.HoeffdingAdaptiveTreeClassifier(nominal_attributes=nominal, seed=1)
+
+
+# Each takes the names of the nominal features.
+LEARNERS: dict[str, Callable[[Any], Any]] = {
+    "naive_bayes": lambda _: naive_bayes.GaussianNB(),
+    "logistic": lambda _: preprocessing.StandardScaler() | linear_model.LogisticRegression(),
+    "hoeffding_tree": plain,
+    "hat": adaptive,
+    "oza_bag": lambda nominal: ensemble.BaggingClassifier(adaptive(nominal), seed=1),
+    "oza_boost": lambda nominal: ensemble.AdaBoostClassifier(plain(nominal), seed=1),
+    "leveraging_bag": lambda nominal: ensemble.LeveragingBaggingClassifier(plain(nominal), seed=1),
+    "arf": lambda nominal: forest.ARFClassifier(max_features=0.6, nominal_attributes=nominal, seed=1),
+    "srp": lambda nominal: ensemble.SRPClassifier(plain(nominal, grace_period=50, delta=0.01), seed=1),
 }
 NUMERIC_ONLY = ("naive_bayes", "logistic")
 
@@ -54,6 +59,10 @@ def read_rows(path: Path, limit: int, *, numeric: bool = False) -> Rows:
     return rows
 
 
+def build(name: str, rows: list[Any]) -> Any:
+    return LEARNERS[name](sorted({key for x, _ in rows[:1000] for key, value in x.items() if isinstance(value, str)}) or None)
+
+
 def run_loop(model: Any, rows: list[Any], seconds: float = 3.0) -> tuple[float, float, int]:
     """CPU seconds per row, the G-mean, and the rows done before the time ran out."""
     predictions = []
@@ -80,4 +89,4 @@ def time_learner(name: str, path: Path, limit: int) -> tuple[float, float] | Non
         if len({y for _, y in rows}) > 2:
             return None
         rows = [(x, y != rows[0][1]) for x, y in rows]
-    return run_loop(LEARNERS[name](), rows, seconds=1.0)[:2]
+    return run_loop(build(name, rows), rows, seconds=1.0)[:2]

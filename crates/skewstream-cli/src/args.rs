@@ -91,9 +91,26 @@ impl StreamArgs {
 
     /// Opens the stream and shows its notes.
     pub fn open(&self) -> Result<Stream> {
-        let stream = Stream::open(&self.stream, &self.options(), self.seed)?;
-        stream.notes().into_iter().for_each(|note| show::note(format!("note: {note}")));
-        Ok(stream)
+        Stream::open(&self.stream, &self.options(), self.seed).map(noted)
+    }
+}
+
+/// Shows a stream's notes.
+pub fn noted(stream: Stream) -> Stream {
+    stream.notes().into_iter().for_each(|note| show::note(format!("note: {note}")));
+    stream
+}
+
+#[derive(Args)]
+pub struct MemoryArgs {
+    /// MiB of rows that may be held in memory
+    #[arg(long, value_name = "MIB", default_value_t = 2048)]
+    memory: usize,
+}
+
+impl MemoryArgs {
+    pub fn bytes(&self) -> usize {
+        self.memory.saturating_mul(1 << 20)
     }
 }
 

@@ -4,5 +4,5 @@
 static ALLOCATOR: skewstream::cost::CountingAllocator = skewstream::cost::CountingAllocator;
 
 fn main() -> std::process::ExitCode {
-    skewstream_cli::run(std::env::args_os()).into()
+    skewstream_cli::run(std::env::args_os(), None).into()
 }

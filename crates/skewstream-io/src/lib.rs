@@ -13,11 +13,14 @@
 
 pub mod datasets;
 mod format;
+pub mod live;
+mod model_file;
 mod options;
 pub mod read;
 mod stream;
 pub mod write;
 
 pub use format::Format;
+pub use model_file::{ClassType, ModelWriter, SavedModel};
 pub use options::{Decimal, StreamOptions};
 pub use stream::{Origin, Stream, content_hash};

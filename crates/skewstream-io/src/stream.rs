@@ -52,6 +52,11 @@ impl Origin {
         ))
     }
 
+    /// Whether it is standard input or another pipe, whose rows can be read only once.
+    pub fn is_pipe(&self) -> bool {
+        matches!(self, Self::File(path) if path == Path::new("-") || !path.is_file())
+    }
+
     /// Opens the stream. Only a generator uses the seed.
     pub fn open(&self, options: &StreamOptions, seed: u64, reading: Reading) -> Result<Stream> {
         let (rows, file) = match self {
@@ -75,7 +80,9 @@ impl Origin {
                         "`{recipe}` is generated, so the options for reading a file do not apply; write it to one with `generate` first"
                     );
                 }
-                (Rows::Generated(Box::new(Generated::new(recipe, seed, options.rows.unwrap_or(DEFAULT_ROWS))?)), None)
+                let mut generated = Generated::new(recipe, seed, options.rows.unwrap_or(DEFAULT_ROWS))?;
+                reading.known.iter().try_for_each(|known| generated.continue_from(&known.schema))?;
+                (Rows::Generated(Box::new(generated)), None)
             }
         };
         let credit = if let Self::Dataset(dataset) = self { Some(dataset.credit) } else { None };
@@ -134,6 +141,22 @@ impl Stream {
         self.reader().map_or_else(|| Encoding::of_schema(self.schema().clone()), |reader| reader.encoding().clone())
     }
 
+    /// The names of the rows last read; empty unless a column holds them.
+    pub fn ids(&self) -> &[Box<[u8]>] {
+        self.reader().map_or(&[], Reader::ids)
+    }
+
+    /// The weights of the rows that have [`Self::ids`]. A block keeps none for a row without a label.
+    pub(crate) fn row_weights(&self) -> &[f64] {
+        self.reader().map_or(&[], Reader::row_weights)
+    }
+
+    /// The code of a class of a table, which is added if no row has had it yet.
+    pub(crate) fn class_code(&mut self, name: &str) -> Result<u32> {
+        let Rows::Table(reader) = &mut self.rows else { bail!(Usage, "a generator's classes are fixed") };
+        reader.class_code(name)
+    }
+
     /// The drifts that are known to be in it.
     pub fn drifts(&self) -> Vec<Drift> {
         self.generated().map(Generated::drifts).unwrap_or_default()
@@ -143,7 +166,7 @@ impl Stream {
     pub fn notes(&self) -> Vec<String> {
         let columns = self.reader().into_iter().flat_map(|reader| &reader.encoding().columns);
         let left_out = columns.filter_map(|column| match &column.role {
-            Role::LeftOut(reason) if reason != "as asked" => {
+            Role::LeftOut(reason) if reason != crate::read::ASKED => {
                 Some(format!("column `{}` is left out: it is {reason}", column.name))
             }
             _ => None,
@@ -192,8 +215,13 @@ impl Source for Stream {
 
 /// A hash of a file's bytes, by which results and models know the file that they came from.
 pub fn content_hash(path: &Path) -> Result<String> {
+    hash_of_start(path, u64::MAX)
+}
+
+pub(crate) fn hash_of_start(path: &Path, bytes: u64) -> Result<String> {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    let read = std::fs::File::open(path)
-        .and_then(|file| std::io::copy(&mut std::io::BufReader::with_capacity(1 << 18, file), &mut hasher));
+    let read = std::fs::File::open(path).and_then(|file| {
+        std::io::copy(&mut std::io::BufReader::with_capacity(1 << 18, std::io::Read::take(file, bytes)), &mut hasher)
+    });
     read.map(|_| format!("{:032x}", hasher.digest128())).map_err(Error::io(path.display()))
 }

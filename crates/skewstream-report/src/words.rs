@@ -53,3 +53,23 @@ pub fn list(names: &[impl AsRef<str>]) -> String {
         None => String::new(),
     }
 }
+
+/// A score's name as words: `window_gmean` is "window G-mean".
+pub fn metric(name: &str) -> String {
+    let spellings = [
+        ("gmean", "G-mean"),
+        ("roc_auc", "ROC AUC"),
+        ("f1", "F1"),
+        ("f_beta", "F-beta"),
+        ("kappa_m", "kappa-M"),
+        ("kappa_t", "kappa-T"),
+        ("mean_q", "mean Q"),
+        ("_", " "),
+    ];
+    spellings.iter().fold(name.to_owned(), |name, (plain, spelled)| name.replace(plain, spelled))
+}
+
+/// A p-value with its relation: `= 0.03` or `< 0.001`.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "< 0.001".to_owned() } else { format!("= {p:.3}") }
+}

@@ -10,7 +10,7 @@ use skewstream_io::Stream;
 use crate::RunResult;
 
 /// The learners that are compared when none are named.
-pub const LINE_UP: [&str; 7] = ["csarf", "rose", "arf", "oob", "weob2", "hat", "naive_bayes"];
+pub const LINE_UP: [&str; 7] = ["auto", "csarf", "rose", "oob", "weob2", "hat", "naive_bayes"];
 
 /// How a comparison is run.
 #[derive(Clone, Debug)]

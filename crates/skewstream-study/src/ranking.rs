@@ -1,6 +1,7 @@
 //! Which learner leads on a score, and how sure that is.
 
 use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
 use skewstream::Result;
 use skewstream::math::mean;
 
@@ -11,7 +12,7 @@ use crate::{Entry, Results, RunResult, Scores};
 const TIE: f64 = 0.001;
 
 /// One learner's place in a ranking.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Standing {
     /// Its name.
     pub learner: String,
@@ -44,7 +45,7 @@ impl Standing {
 }
 
 /// The tests of a ranking.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Tests {
     /// Whether any learner differs.
     pub friedman: Friedman,
@@ -82,7 +83,7 @@ impl Tests {
 }
 
 /// Learners ranked on the streams that all of them completed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Ranking {
     /// The score.
     pub metric: String,

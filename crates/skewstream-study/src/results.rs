@@ -1,6 +1,6 @@
 //! The runs of one or several studies, or of a comparison.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 use skewstream::{Result, bail};
@@ -56,6 +56,11 @@ pub struct Results {
 }
 
 impl Results {
+    /// The database of a study folder. A file stands for itself.
+    pub fn database(place: &Path) -> PathBuf {
+        if place.is_file() { place.to_owned() } else { place.join(crate::store::FILE) }
+    }
+
     /// Reads study folders and merges them. A run that several hold counts once.
     pub fn load(folders: &[impl AsRef<Path>]) -> Result<Self> {
         let (mut merged, mut origins, mut metric) = (IndexMap::<_, Entry>::new(), IndexSet::new(), None);

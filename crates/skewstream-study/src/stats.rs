@@ -37,7 +37,7 @@ pub fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
 }
 
 /// Friedman's test of whether any learner differs, with Iman and Davenport's statistic.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Friedman {
     /// Each learner's mean rank; 1 is the highest score.
     pub mean_ranks: Vec<f64>,

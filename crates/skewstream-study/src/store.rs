@@ -13,7 +13,7 @@ use skewstream::{Error, Result, bail};
 
 use crate::{Entry, Plan, Point, Results, RunResult, Scores, score_names};
 
-const FILE: &str = "results.db";
+pub(crate) const FILE: &str = "results.db";
 const FORMAT_VERSION: i32 = 1;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"skew");
 
@@ -82,7 +82,7 @@ impl Store {
 
     /// Opens a folder's database, or one named itself.
     pub fn open(place: &Path) -> Result<Self> {
-        let path = if place.is_file() { place.to_owned() } else { place.join(FILE) };
+        let path = Results::database(place);
         if !path.is_file() {
             bail!(Data, "{} holds no {FILE}; name a folder that `study` has written", place.display());
         }

@@ -41,6 +41,9 @@ pub struct Study {
     pub pending: Vec<Task>,
     /// How many of the plan's own runs in this shard were done already, and how many are pending.
     pub runs: [usize; 2],
+    /// How many of the runs recorded have failed, not counting the baselines.
+    pub failures: usize,
+    baselines: HashSet<String>,
     unsaved: Vec<(String, RunResult)>,
     last_commit: Instant,
 }
@@ -140,12 +143,21 @@ impl Study {
                 pending.push(task);
             }
         }
-        Ok(Self { store, pending, runs, unsaved: Vec::new(), last_commit: Instant::now() })
+        let own: HashSet<&String> = entries.iter().filter(|entry| !entry.is_baseline).map(|entry| &entry.key).collect();
+        let baselines = entries.iter().map(|entry| &entry.key).filter(|key| !own.contains(key)).cloned().collect();
+        Ok(Self { store, pending, runs, failures: 0, baselines, unsaved: Vec::new(), last_commit: Instant::now() })
     }
 
     /// Takes a run's result. It is on disk within moments, or at the latest after [`Self::commit`].
     pub fn record(&mut self, result: Option<(String, RunResult)>) -> Result<()> {
-        self.unsaved.extend(result);
+        if let Some((key, mut result)) = result {
+            // Nobody looks at a baseline's curve.
+            match self.baselines.contains(&key) {
+                true => result.curve.clear(),
+                false => self.failures += usize::from(result.error.is_some()),
+            }
+            self.unsaved.push((key, result));
+        }
         if self.last_commit.elapsed() >= COMMIT_EVERY { self.commit() } else { Ok(()) }
     }
 

@@ -4,7 +4,7 @@ use crate::spec::Entry;
 use crate::*;
 
 pub(crate) fn entries() -> Vec<Entry> {
-    let mut entries = Vec::new();
+    let mut entries = vec![auto::entry()];
     entries.extend(baselines::entries());
     entries.extend([bayes::entry(), neighbours::entry(), linear::entry()]);
     entries.extend(tree::entries());

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Features, Rows, Scores};
+use crate::data::{Features, Kind, Rows, Scores};
 use crate::spec::{Component, Family, Recipe};
 use crate::tree::TreeView;
 use crate::{Result, bail};
@@ -26,7 +26,7 @@ pub trait Learner: Send + Sync {
         let mut one = Scores::default();
         for row in 0..rows.len() {
             self.predict(rows.features.slice(row..row + 1), &mut one)?;
-            scores.accumulate(row, &one, 1.0);
+            scores.paste(row, &one);
             self.learn(rows.slice(row..row + 1))?;
         }
         Ok(())
@@ -38,7 +38,7 @@ pub trait Learner: Send + Sync {
         let mut one = Scores::default();
         for (row, after) in after.iter_mut().enumerate() {
             self.test_then_train(rows.slice(row..row + 1), &mut one)?;
-            scores.accumulate(row, &one, 1.0);
+            scores.paste(row, &one);
             self.predict(rows.features.slice(row..row + 1), &mut one)?;
             *after = one.decision(0);
         }
@@ -65,6 +65,8 @@ pub struct Description<'a> {
     pub gauges: Vec<(&'static str, f64)>,
     /// The decision trees that vote.
     pub trees: Vec<TreeView<'a>>,
+    /// How much each feature, by kind and index, matters to it, where the trees do not tell.
+    pub importances: Vec<((Kind, usize), f64)>,
     /// Whether it holds memory that skewstream's allocator cannot see.
     pub foreign_memory: bool,
 }
@@ -140,7 +142,7 @@ impl Member {
                     after.into_iter().flatten().enumerate().for_each(|(row, after)| *after = part.decision(row));
                 }
             }
-            scores.accumulate(first, &part, 1.0);
+            scores.paste(first, &part);
         }
         Ok(())
     }
@@ -170,7 +172,7 @@ pub(crate) trait Stepwise {
         let (mut done, mut part) = (0, Scores::default());
         while done < rows.len() {
             let taken = self.step(rows.slice(done..rows.len()), &mut part)?;
-            scores.accumulate(done, &part, 1.0);
+            scores.paste(done, &part);
             done += taken;
         }
         Ok(())

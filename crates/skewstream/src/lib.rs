@@ -18,6 +18,7 @@
 //! # Ok::<(), skewstream::Error>(())
 //! ```
 
+mod auto;
 mod bagging;
 mod baselines;
 mod bayes;

@@ -81,11 +81,11 @@ impl Model {
         scores.reset(rows.len(), 0);
         if early > 0 {
             self.predict(rows.slice(0..early), &mut part)?;
-            scores.accumulate(0, &part, 1.0);
+            scores.paste(0, &part);
         }
         for (late, row) in (early..rows.len()).enumerate() {
             self.predict(rows.slice(row..row + 1), &mut part)?;
-            scores.accumulate(row, &part, 1.0);
+            scores.paste(row, &part);
             self.learn(due.slice(late..late + 1))?;
         }
         Ok(())

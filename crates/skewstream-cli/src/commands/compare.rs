@@ -8,8 +8,9 @@ use skewstream::{Result, bail};
 use skewstream_io::Stream;
 use skewstream_io::write::{Output, Predictions};
 use skewstream_report::words;
-use skewstream_study::{Comparison, Contender, LINE_UP, Settings};
+use skewstream_study::{Comparison, Contender, LINE_UP, Results, Settings};
 
+use super::report::write_report;
 use crate::args::{ProtocolArgs, StreamArgs, all_cores, output_format, thread_count};
 use crate::progress::Progress;
 use crate::show;
@@ -32,6 +33,9 @@ pub struct Compare {
     /// Write every prediction to a CSV, JSON Lines or Parquet file
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
+    /// Write an HTML report
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -43,8 +47,17 @@ impl Compare {
     pub fn run(self) -> Result<()> {
         let learners =
             if self.learner.is_empty() { Comparison::prepare(&LINE_UP)? } else { Comparison::prepare(&self.learner)? };
-        let settings = Settings { seed: self.input.seed, threads: self.threads, protocol: self.protocol.protocol()? };
+        let mut settings =
+            Settings { seed: self.input.seed, threads: self.threads, protocol: self.protocol.protocol()? };
+        if self.report.is_some() && settings.protocol.evaluator.is_none() {
+            settings.protocol.evaluator = Some("window".parse()?);
+        }
         let mut stream = self.input.open()?;
+        let report = self
+            .report
+            .as_ref()
+            .map(|path| Output::create(path, stream.file()).map(|output| (path, output)))
+            .transpose()?;
         let start_predictions = |path: &PathBuf| {
             Predictions::new(
                 Output::create(path, stream.file())?,
@@ -70,6 +83,19 @@ impl Compare {
         } else {
             show::print(format!("{summary}\n\n{}\n\n{}", table(&comparison), verdict(&comparison)))?;
         }
+        if let Some((path, output)) = report {
+            let words: Vec<String> = std::env::args_os()
+                .skip_while(|word| word != "compare")
+                .map(|word| shell_word(&word.to_string_lossy()))
+                .collect();
+            let results = Results::of_comparison(
+                &comparison,
+                &self.input.stream,
+                &settings,
+                &format!("skewstream {}", words.join(" ")),
+            );
+            write_report(&results, path, Some(output))?;
+        }
         let failures: Vec<String> = comparison
             .learners
             .iter()
@@ -80,6 +106,12 @@ impl Compare {
         }
         Ok(())
     }
+}
+
+/// A word as a shell must be given it.
+fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) }
 }
 
 fn summary(name: &str, stream: &Stream, comparison: &Comparison, chosen: bool) -> String {

@@ -6,9 +6,10 @@ use skewstream::Result;
 use skewstream::data::{Block, Kind, Source};
 use skewstream::profile::{Profile, ROW_TYPES};
 use skewstream_io::read::{Column, Role};
-use skewstream_io::{Decimal, Stream};
+use skewstream_io::{Decimal, SavedModel, Stream};
 use skewstream_report::words;
 
+use super::model::ModelArgs;
 use crate::args::StreamArgs;
 use crate::progress::Progress;
 use crate::show;
@@ -25,6 +26,8 @@ pub struct Inspect {
     json: bool,
     #[command(flatten)]
     input: StreamArgs,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 /// The stream is shown in this many parts.
@@ -40,6 +43,13 @@ struct Findings {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
+        let path = std::path::Path::new(&self.input.stream);
+        if SavedModel::is_at(path)
+            || self.model.wants_a_tree()
+            || path.extension().is_some_and(|ending| ending == "model")
+        {
+            return self.model.inspect(path, self.json);
+        }
         let (mut stream, mut profile) = (self.input.open()?, Profile::default());
         let (progress, mut block) = (Progress::new(), Block::default());
         while {

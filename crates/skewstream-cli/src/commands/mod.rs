@@ -4,10 +4,17 @@ mod compare;
 mod detect;
 mod generate;
 mod inspect;
+mod learn;
 mod list;
+mod model;
+mod predict;
+mod report;
+mod study;
+mod tune;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use skewstream::{Error, Result};
+pub use study::Cluster;
 
 const LAYOUT: &str = "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}";
 
@@ -30,7 +37,13 @@ pub enum Command {
     Compare(compare::Compare),
     Inspect(inspect::Inspect),
     Generate(generate::Generate),
+    Study(study::RunStudy),
+    Report(report::Report),
+    Export(report::Export),
     Detect(detect::Detect),
+    Tune(tune::Tune),
+    Learn(learn::Learn),
+    Predict(predict::Predict),
     List(list::List),
     /// Print a shell's completion script
     #[command(before_help = "Examples:\n  source <(skewstream completions bash)")]
@@ -41,12 +54,18 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, cluster: Option<Cluster<'_>>) -> Result<()> {
         match self {
             Self::Compare(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Detect(command) => command.run(),
+            Self::Study(command) => command.run(cluster),
+            Self::Report(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Tune(command) => command.run(),
+            Self::Learn(command) => command.run(),
+            Self::Predict(command) => command.run(),
             Self::List(command) => command.run(),
             Self::Completions { shell } => complete(shell),
         }

@@ -38,12 +38,15 @@ impl<'a> Cell<'a> {
         match self {
             Self::Missing => Some(f64::NAN),
             Self::Number(number) => Some(if number.is_finite() { number } else { f64::NAN }),
+            Self::Text { len: 0, .. } => Some(f64::NAN),
             Self::Text { from, len } => {
                 let mark = if decimal == Decimal::Point { b'.' } else { b',' };
                 if let (1..=8, Some(word)) = (len, from.first_chunk())
                     && let Some(number) = short_decimal(u64::from_le_bytes(*word), len, mark)
                 {
                     return Some(number);
+                } else if from[..len] == *b"?" {
+                    return Some(f64::NAN);
                 }
                 (decimal == Decimal::Point)
                     .then(|| fast_float2::parse(&from[..len]).ok().filter(|x: &f64| x.is_finite()))?

@@ -11,5 +11,6 @@ mod lines;
 mod reader;
 
 pub use cells::{format_number, same_class};
+pub(crate) use columns::ASKED;
 pub use columns::{Column, Encoding, Role};
 pub use reader::{Reader, Reading};

@@ -17,9 +17,10 @@ use super::input::{self, Input, Position};
 use super::lines::Lines;
 use crate::{Format, StreamOptions};
 
-/// Columns are judged on this many first rows, or on fewer if they take [`SAMPLE_BYTES`].
-const SAMPLE_ROWS: usize = 4096;
-const SAMPLE_BYTES: usize = 16 << 20;
+/// Columns are judged on the first rows: as many as hold these cells, within these bounds and bytes.
+const SAMPLE_CELLS: usize = 100_000;
+const SAMPLE_ROWS: (usize, usize) = (200, 4096);
+const SAMPLE_BYTES: usize = 64 << 20;
 
 /// How a table is read, beyond what the user says about it.
 #[derive(Clone, Default)]
@@ -42,6 +43,7 @@ struct State {
     encoder: Encoder,
     live: bool,
     ids: Vec<Box<[u8]>>,
+    weights: Vec<f64>,
     /// An error that waits until the rows before it have been handed on.
     error: Option<Error>,
 }
@@ -127,13 +129,13 @@ impl Reader {
         position: Position,
     ) -> Result<Self> {
         let mut rows = Sampled { table, sample: VecDeque::new(), held: false };
-        let wanted = match (&reading.known, reading.live) {
+        let wanted = |columns: usize| match (&reading.known, reading.live) {
             (Some(_), _) => 0,
             (None, true) => 1,
-            (None, false) => SAMPLE_ROWS,
+            (None, false) => (SAMPLE_CELLS / columns.max(1)).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1),
         };
         let (mut sample, mut errors, mut size) = (Vec::new(), Vec::new(), 0);
-        while sample.len() < wanted && size < SAMPLE_BYTES && errors.len() < 100 {
+        while sample.len() < wanted(rows.table.headings().len()) && size < SAMPLE_BYTES && errors.len() < 100 {
             match rows.table.advance() {
                 Ok(true) => sample.push(Record::copy_of(&rows.table, rows.table.headings().len())),
                 Ok(false) => break,
@@ -146,7 +148,7 @@ impl Reader {
         }
         let (headings, is_known) = (rows.table.headings(), reading.known.is_some());
         let encoding = match reading.known {
-            Some(known) => known,
+            Some(known) => known.adjusted(options).map_err(|error| error.at(name))?,
             None if sample.is_empty() && errors.is_empty() => bail!(Data, "{name} has no rows"),
             None if sample.is_empty() => return Err(errors.remove(0).1),
             None => decide(headings, &sample, options, rows.table.label_is_last(), !reading.label_optional)
@@ -166,9 +168,23 @@ impl Reader {
         } else if fixed && !encoder.has_label() && !reading.label_optional {
             bail!(Data, "{name} lacks the model's label column `{}`", encoder.encoding.schema.label);
         }
+        if fixed
+            && encoder.id.is_none()
+            && let Some(id) = &options.id
+        {
+            return Err(Error::unknown("column", id, headings.iter().map(|heading| &*heading.name)).at(name));
+        }
+        encoder.expects_ids = encoder.id.is_some() || (!fixed && encoder.encoding.has_ids());
         rows.sample = sample.into_iter().map(Ok).collect();
         errors.into_iter().rev().for_each(|(before, error)| rows.sample.insert(before, Err(error)));
-        let state = State { name: name.to_owned(), encoder, live: reading.live, ids: Vec::new(), error: None };
+        let state = State {
+            name: name.to_owned(),
+            encoder,
+            live: reading.live,
+            ids: Vec::new(),
+            weights: Vec::new(),
+            error: None,
+        };
         Ok(Self { layout: rows.table.layout(), rows: Box::new(rows), state, position })
     }
 
@@ -178,13 +194,22 @@ impl Reader {
     }
 
     /// The code of a class, which is added if no row has had it yet.
-    pub fn class_code(&mut self, name: &str) -> Result<u32> {
+    pub(crate) fn class_code(&mut self, name: &str) -> Result<u32> {
         self.state.encoder.encoding.class_code(name.as_bytes())
     }
 
     /// The format and what was decided about it, in words.
     pub fn layout(&self) -> &str {
         &self.layout
+    }
+
+    /// Whether its rows have names.
+    pub fn has_ids(&self) -> bool {
+        self.state.encoder.expects_ids
+    }
+
+    pub(crate) fn row_weights(&self) -> &[f64] {
+        &self.state.weights
     }
 
     /// The names of the rows last read, if the table has a column for them.
@@ -209,6 +234,7 @@ impl Source for Reader {
 
     fn read(&mut self, block: &mut Block, limit: usize) -> Result<()> {
         self.state.ids.clear();
+        self.state.weights.clear();
         block.reset(self.schema().width());
         self.state.error.take().map_or_else(|| self.rows.fill(&mut self.state, block, limit), Err)
     }
@@ -230,7 +256,7 @@ impl State {
     /// Writes a row to place `index`. False if it must open a block of its own, because it brings a new feature.
     #[inline(always)]
     fn put<T: Table>(&mut self, row: &impl Cells, block: &mut Block, index: usize) -> Result<bool> {
-        loop {
+        let weight = loop {
             if index == block.len() {
                 block.add_rows(if self.live { 1 } else { 16 });
             }
@@ -239,16 +265,17 @@ impl State {
                 .encode(row, block, index)
                 .map_err(|error| located::<T>(error, &self.name, row.place()))?
             {
-                Encoded::Row => break,
+                Encoded::Row(weight) => break weight,
                 Encoded::NeedsFeatures if index > 0 => return Ok(false),
                 Encoded::NeedsFeatures => {
                     self.encoder.add_features(row);
                     block.reset(self.encoder.encoding.schema.width());
                 }
             }
-        }
-        if let Some(column) = self.encoder.id {
-            self.ids.push(row.cell(column).spelled().into());
+        };
+        if self.encoder.expects_ids {
+            self.ids.push(self.encoder.id.map(|column| row.cell(column).spelled().into()).unwrap_or_default());
+            self.weights.push(weight);
         }
         Ok(true)
     }

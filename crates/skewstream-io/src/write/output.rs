@@ -28,15 +28,14 @@ impl Output {
     /// Starts a file, unless it is one of the `inputs`.
     pub fn create<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
         let name = if path == Path::new("-") { "standard output".to_owned() } else { path.display().to_string() };
-        let is_input = |input: &Path| match input == Path::new("-") {
-            true => same_file::Handle::stdin()
-                .is_ok_and(|stdin| same_file::Handle::from_path(path).is_ok_and(|file| file == stdin)),
-            false => same_file::is_same_file(input, path).unwrap_or(false),
-        };
-        if path.is_file() && inputs.into_iter().any(is_input) {
-            bail!(Usage, "{name} is also an input, and would be overwritten; choose another name");
-        }
+        refuse_inputs(path, inputs)?;
         Self::open(path, name.clone()).map_err(Error::io(name))
+    }
+
+    /// Opens a log to add lines to, unless it is one of the `inputs`.
+    pub fn append<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<File> {
+        refuse_inputs(path, inputs)?;
+        File::options().create(true).append(true).open(path).map_err(Error::io(path.display()))
     }
 
     fn open(path: &Path, name: String) -> io::Result<Self> {
@@ -119,6 +118,18 @@ impl Output {
             Packer::Zstd(encoder) => encoder,
         }
     }
+}
+
+fn refuse_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let is_input = |input: &Path| match input == Path::new("-") {
+        true => same_file::Handle::stdin()
+            .is_ok_and(|stdin| same_file::Handle::from_path(path).is_ok_and(|file| file == stdin)),
+        false => same_file::is_same_file(input, path).unwrap_or(false),
+    };
+    if path.is_file() && inputs.into_iter().any(is_input) {
+        bail!(Usage, "{} is also an input, and would be overwritten; choose another name", path.display());
+    }
+    Ok(())
 }
 
 fn temporary_prefix(target: &Path) -> String {

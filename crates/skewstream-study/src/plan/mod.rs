@@ -194,7 +194,7 @@ fn read_streams(
 ) -> Result<Vec<PlannedStream>> {
     let place = section.place();
     let (source, origin) = section.require("source", |source: String| match Origin::find(&source, folder) {
-        _ if source == "-" => bail!(Usage, "a study reads a stream many times, so it cannot be standard input"),
+        Ok(origin) if origin.is_pipe() => bail!(Usage, "a study reads a stream many times, so it cannot be a pipe"),
         Ok(origin) => Ok((source, origin)),
         Err(error) => bail!(Usage, "{error}"),
     })?;

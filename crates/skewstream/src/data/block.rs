@@ -333,6 +333,9 @@ impl Block {
     /// Adds copies of rows, widening the block if they have more features.
     pub fn extend(&mut self, rows: Rows<'_>) {
         if rows.features.width == self.width {
+            if self.is_empty() {
+                self.lanes.reserve_exact(rows.features.lanes.len());
+            }
             self.lanes.extend_from_slice(rows.features.lanes);
             self.labels.extend_from_slice(rows.labels);
             self.weights.extend_from_slice(rows.weights);
@@ -355,6 +358,15 @@ impl Block {
     pub fn rows(&self) -> Rows<'_> {
         let features = Features { lanes: &self.lanes, width: self.width, len: self.len() };
         Rows { features, labels: &self.labels, weights: &self.weights }
+    }
+
+    /// Holds `len` rows of any content, all of which the caller will write.
+    pub(crate) fn reuse(&mut self, width: Width, len: usize) {
+        if width != self.width {
+            self.reset(width);
+        }
+        self.truncate(len);
+        self.add_rows(len - self.len());
     }
 
     pub(crate) fn labels_mut(&mut self) -> &mut [u32] {

@@ -6,7 +6,7 @@ mod schema;
 mod scores;
 
 pub use block::{Block, Features, NO_CLASS, Row, RowMut, Rows, Width};
-pub(crate) use queue::RowQueue;
+pub use queue::RowQueue;
 pub use schema::{Dictionary, Feature, Kind, Schema};
 pub use scores::Scores;
 

@@ -4,13 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{Block, Row, Rows};
 
+/// Rows that leave in the order in which they came.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct RowQueue {
+pub struct RowQueue {
     block: Block,
     dropped: usize,
 }
 
 impl RowQueue {
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.block.len() - self.dropped
     }
@@ -20,10 +27,12 @@ impl RowQueue {
         self.block.rows().slice(self.dropped..self.block.len())
     }
 
+    /// Adds a copy of a row.
     pub fn push(&mut self, row: Row<'_>, label: u32, weight: f64) {
         self.block.push_row(row, label, weight);
     }
 
+    /// Adds copies of rows.
     pub fn extend(&mut self, rows: Rows<'_>) {
         self.block.extend(rows);
     }

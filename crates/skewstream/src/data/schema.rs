@@ -7,7 +7,7 @@ use super::Width;
 use crate::{Result, bail, limits};
 
 /// What a feature holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// Numbers.
@@ -146,6 +146,11 @@ impl Schema {
     /// The `index`-th feature of a kind.
     pub fn feature(&self, kind: Kind, index: usize) -> Option<&Feature> {
         self.features.iter().find(|feature| feature.kind == kind && feature.index == index)
+    }
+
+    /// How many features, categories and classes there are in all. It grows with every change.
+    pub fn size(&self) -> usize {
+        self.classes.len() + self.features.iter().map(|feature| 1 + feature.categories.len()).sum::<usize>()
     }
 
     /// How many features of each kind there are.

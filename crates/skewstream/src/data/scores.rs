@@ -10,6 +10,8 @@ pub struct Scores {
     classes: usize,
     stride: usize,
     values: Vec<f64>,
+    /// Decisions that a learner made itself. A row with none here goes to its best score.
+    chosen: Vec<u32>,
 }
 
 impl Scores {
@@ -22,6 +24,7 @@ impl Scores {
     #[inline]
     pub(crate) fn reset_to(&mut self, rows: usize, classes: usize, value: f64) {
         (self.rows, self.classes, self.stride) = (rows, classes, rows.next_multiple_of(LANES));
+        self.chosen.clear();
         self.values.clear();
         self.values.resize(self.stride * classes, value);
     }
@@ -91,9 +94,26 @@ impl Scores {
         }
     }
 
-    /// The predicted class of a row: the best, the lowest on ties, and [`NO_CLASS`] if all score 0.
+    /// Predicts a class for a row whatever its scores are, as a learner does that aims at another metric than accuracy.
+    #[inline]
+    pub fn set_decision(&mut self, row: usize, class: u32) {
+        self.chosen.resize(self.rows, NO_CLASS);
+        self.chosen[row] = class;
+    }
+
+    /// Copies the scores and decisions of `other` to the rows from `first` on, which must still be blank.
+    pub fn paste(&mut self, first: usize, other: &Self) {
+        (0..other.classes)
+            .for_each(|class| self.class_mut(class)[first..][..other.rows].copy_from_slice(other.class(class)));
+        (first..first + other.rows).zip(&other.chosen).for_each(|(row, &class)| self.set_decision(row, class));
+    }
+
+    /// The predicted class of a row: the one set, else the best, the lowest on ties, and [`NO_CLASS`] if all score 0.
     #[inline]
     pub fn decision(&self, row: usize) -> u32 {
+        if let Some(&class) = self.chosen.get(row).filter(|&&class| class != NO_CLASS) {
+            return class;
+        }
         let (mut best, mut top) = (NO_CLASS, 0.0);
         for (class, score) in (0..).zip(self.row(row)) {
             (best, top) = std::hint::select_unpredictable(score > top, (class, score), (best, top));
@@ -120,6 +140,11 @@ impl Scores {
             }
         });
         decisions.truncate(self.rows);
+        decisions
+            .iter_mut()
+            .zip(&self.chosen)
+            .filter(|(_, class)| **class != NO_CLASS)
+            .for_each(|(decision, class)| *decision = *class);
     }
 
     /// The first row from `start` on that has no prediction.

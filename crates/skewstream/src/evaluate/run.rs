@@ -165,7 +165,7 @@ impl Run {
             self.failure = self.take(part, phase).err();
             if phase != Phase::Train && self.failure.is_none() {
                 self.scorer.add(part.labels, part.weights, &self.part);
-                self.scores.accumulate(done, &self.part, 1.0);
+                self.scores.paste(done, &self.part);
             }
             (done, self.rows) = (done + part.len(), self.rows + count);
             if self.rows.is_multiple_of(self.spacing) {

@@ -1,10 +1,10 @@
 //! A generator as a stream.
 
 use super::{Drift, Generator};
-use crate::Result;
 use crate::data::{Block, Dictionary, Kind, NO_CLASS, Schema, Source};
 use crate::math::derive_seed;
 use crate::spec::Recipe;
+use crate::{Result, bail};
 
 /// The length of a generated stream unless another is asked for.
 pub const DEFAULT_ROWS: u64 = 100_000;
@@ -57,6 +57,18 @@ impl Generated {
         Ok(Self { generator, classes: Renumbering::of(&declared.classes), declared, schema, categories, time: 0, rows })
     }
 
+    /// Goes on numbering categories and classes from those of a schema with the same features.
+    pub fn continue_from(&mut self, known: &Schema) -> Result<()> {
+        let columns = |schema: &Schema| {
+            schema.features().iter().map(|feature| (feature.name.clone(), feature.kind)).collect::<Vec<_>>()
+        };
+        if columns(known) != columns(&self.schema) {
+            bail!(Data, "the generator's columns are not the model's");
+        }
+        self.schema = known.clone();
+        Ok(())
+    }
+
     /// The schema with every category and class that can occur, in the generator's own order.
     pub fn declared(&self) -> &Schema {
         &self.declared
@@ -80,8 +92,7 @@ impl Source for Generated {
     }
 
     fn read(&mut self, block: &mut Block, limit: usize) -> Result<()> {
-        block.reset(self.schema.width());
-        block.add_rows((self.rows - self.time).min(limit as u64) as usize);
+        block.reuse(self.schema.width(), (self.rows - self.time).min(limit as u64) as usize);
         self.generator.fill(self.time, block)?;
         self.time += block.len() as u64;
         let (declared, schema) = (&self.declared, &mut self.schema);

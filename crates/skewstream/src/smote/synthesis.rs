@@ -52,6 +52,7 @@ impl Mix {
         for class in 0..all.classes() {
             scores.class_mut(class).iter_mut().zip(&self.real).for_each(|(score, &row)| *score = all.get(row, class));
         }
+        self.real.iter().enumerate().for_each(|(index, &row)| scores.set_decision(index, all.decision(row)));
         Ok(())
     }
 }

@@ -174,7 +174,7 @@ pub(in crate::read) fn decide(
         names.iter().try_for_each(|name| find(headings, name).map(|column| candidates[column].forced = Some(kind)))?;
     }
     let mut roles: Vec<Option<Role>> = vec![None; headings.len()];
-    let ignored = options.ignore.iter().map(|name| (name, Role::LeftOut("as asked".to_owned())));
+    let ignored = options.ignore.iter().map(|name| (name, Role::LeftOut(super::ASKED.to_owned())));
     let special = [(&options.weight, Role::Weight), (&options.id, Role::Id), (&options.label, Role::Label)];
     let mut awaited_label = None;
     for (name, role) in ignored.chain(special.into_iter().filter_map(|(name, role)| Some((name.as_ref()?, role)))) {

@@ -21,13 +21,24 @@ struct Wire {
 }
 
 /// The codes of short cells met lately, which spares most of them the trimming and hashing.
-struct CodeCache(Vec<(u128, u32, u32)>);
+struct CodeCache {
+    entries: Vec<(u128, u32, u32)>,
+    /// For each column, the code of each cell of one ASCII letter, plus 2; 0 until it is known.
+    letters: Vec<[u16; 128]>,
+}
 
 impl CodeCache {
     const BITS: u32 = 12;
 
     #[inline(always)]
     fn code(&mut self, column: u32, cell: Cell<'_>, look_up: impl FnOnce() -> Result<u32>) -> Result<u32> {
+        if let Cell::Text { from: &[letter @ ..128, ..], len: 1 } = cell {
+            let known = &mut self.letters[column as usize][usize::from(letter)];
+            if *known == 0 {
+                *known = look_up()?.wrapping_add(2) as u16;
+            }
+            return Ok(u32::from(*known).wrapping_sub(2));
+        }
         let key = match cell {
             Cell::Number(number) => u128::from(number.to_bits()) | 0xFF << 120,
             Cell::Text { from, len: len @ ..16 } => {
@@ -40,7 +51,7 @@ impl CodeCache {
             _ => return look_up(),
         };
         let hash = (key as u64 ^ (key >> 61) as u64 ^ u64::from(column) << 29).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let entry = &mut self.0[(hash >> (64 - Self::BITS)) as usize];
+        let entry = &mut self.entries[(hash >> (64 - Self::BITS)) as usize];
         if (entry.0, entry.1) != (key, column) {
             *entry = (key, column, look_up()?);
         }
@@ -49,7 +60,8 @@ impl CodeCache {
 }
 
 pub(in crate::read) enum Encoded {
-    Row,
+    /// The row is written, and has this weight.
+    Row(f64),
     /// The row brings a new feature. [`Encoder::add_features`] must come first.
     NeedsFeatures,
 }
@@ -65,6 +77,7 @@ pub(in crate::read) struct Encoder {
     label: Option<usize>,
     weight: Option<(usize, Decimal)>,
     pub id: Option<usize>,
+    pub expects_ids: bool,
     /// Whether a number in its plainest spelling can be taken without a look at the missing words.
     plain_numbers: bool,
     cache: CodeCache,
@@ -73,9 +86,24 @@ pub(in crate::read) struct Encoder {
 impl Encoder {
     pub fn new(encoding: Encoding) -> Self {
         let (headings, places, numbers, categories, empty, label, weight, id) = Default::default();
-        let (plain_numbers, cache) =
-            (!encoding.missing.include_numbers(), CodeCache(vec![(0, 0, 0); 1 << CodeCache::BITS]));
-        Self { encoding, headings, places, numbers, categories, empty, label, weight, id, plain_numbers, cache }
+        let (plain_numbers, cache) = (
+            !encoding.missing.include_numbers(),
+            CodeCache { entries: vec![(0, 0, 0); 1 << CodeCache::BITS], letters: Vec::new() },
+        );
+        Self {
+            encoding,
+            headings,
+            places,
+            numbers,
+            categories,
+            empty,
+            label,
+            weight,
+            id,
+            expects_ids: false,
+            plain_numbers,
+            cache,
+        }
     }
 
     pub fn columns(&self) -> usize {
@@ -101,6 +129,7 @@ impl Encoder {
             })
         };
         (self.places, self.headings) = (names.into_iter().map(place).collect(), headings.to_vec());
+        self.cache.letters.resize(headings.len(), [0; 128]);
         self.wire();
     }
 
@@ -179,6 +208,8 @@ impl Encoder {
             };
         }
         let weight = match self.weight {
+            // A late label comes without the weight that its row had.
+            Some((column, _)) if self.expects_ids && !self.has_value(row, column) => 1.0,
             Some((column, decimal)) => {
                 self.checked_weight(self.written_number(row.cell(column), column, decimal)? * row.weight())?
             }
@@ -205,7 +236,7 @@ impl Encoder {
             let label = self.cache.code(column as u32, cell, look_up)?;
             block.set_label(index, label, weight);
         }
-        Ok(Encoded::Row)
+        Ok(Encoded::Row(weight))
     }
 
     #[inline(never)]
@@ -268,7 +299,9 @@ impl Encoding {
     #[inline(never)]
     fn category(&mut self, cell: Cell<'_>, heading: &Heading, position: usize) -> Result<u32> {
         let text = cell.spelled();
-        if !self.is_present(&text, heading, false)? {
+        if let (Some(code), false) = (self.schema.features()[position].categories.find(&text), *text == *b"?") {
+            return Ok(code);
+        } else if !self.is_present(&text, heading, false)? {
             return Ok(NO_CLASS);
         }
         // Programs spell flags in different cases.

@@ -8,9 +8,13 @@ pub(super) use decide::{LABEL_NAMES, decide};
 pub(super) use encoder::{Encoded, Encoder};
 use serde::{Deserialize, Serialize};
 use skewstream::data::{Kind, Schema};
+use skewstream::{Result, bail};
 
 use super::cells::MissingWords;
-use crate::Decimal;
+use crate::{Decimal, StreamOptions};
+
+/// The reason for leaving out a column that needs no note.
+pub(crate) const ASKED: &str = "as asked";
 
 /// What is done with a column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +72,43 @@ impl Encoding {
             }),
         }
         position
+    }
+
+    /// Whether a column names the rows.
+    pub fn has_ids(&self) -> bool {
+        self.columns.iter().any(|column| column.role == Role::Id)
+    }
+
+    /// The same for rows that are only predicted: labels and weights are not read.
+    pub fn without_label(mut self) -> Self {
+        let unused =
+            self.columns.iter_mut().filter(|column| matches!(column.role, Role::Label | Role::Weight | Role::Empty));
+        unused.for_each(|column| column.role = Role::LeftOut(ASKED.to_owned()));
+        self
+    }
+
+    /// A model's encoding with the options of a new run, which may not change its label or features.
+    pub(super) fn adjusted(mut self, options: &StreamOptions) -> Result<Self> {
+        let ignored = options.ignore.iter().map(|name| (name, Role::LeftOut(ASKED.to_owned())));
+        let special = [(&options.label, Role::Label), (&options.weight, Role::Weight), (&options.id, Role::Id)];
+        for (name, role) in ignored.chain(special.into_iter().filter_map(|(name, role)| Some((name.as_ref()?, role)))) {
+            let is_it = |column: &Column| column.name.to_lowercase() == name.to_lowercase();
+            match self.columns.iter().find(|column| is_it(column)).map(|column| &column.role) {
+                Some(known) if *known == role => {}
+                _ if role == Role::Label => bail!(Data, "the model's label is `{}`, not `{name}`", self.schema.label),
+                Some(Role::Feature(_) | Role::Label) => {
+                    bail!(Data, "the model uses the column `{name}`, so it cannot be given another role")
+                }
+                _ => {
+                    self.columns
+                        .retain(|column| !is_it(column) && (column.role != role || matches!(role, Role::LeftOut(_))));
+                    self.columns.push(Column { name: name.clone(), role, decimal: Decimal::Point });
+                }
+            }
+        }
+        self.columns.iter_mut().for_each(|column| column.decimal = options.decimal.unwrap_or(column.decimal));
+        self.missing.0 = options.missing.clone().or(self.missing.0);
+        Ok(self)
     }
 
     /// The encoding of a table that holds just the features and the label of a schema.

@@ -3,7 +3,7 @@
 use skewstream::data::Dictionary;
 use skewstream::{Error, Result, bail, limits};
 
-use super::fields::Fields;
+use super::fields::{Fields, Syntax};
 use super::{Cells, Declared, Heading, Record, Table};
 use crate::read::cells::{Cell, trim};
 use crate::read::lines::Lines;
@@ -243,7 +243,8 @@ impl Table for Arff {
         let expected = self.headings.len();
         while let Some(line) = self.fields.lines.next()? {
             self.fields.record.weight = 1.0;
-            let plain = self.fields.split_plain(line.clone(), b',', *b"'\"{%");
+            let plain =
+                self.fields.split_plain(line.clone(), Syntax { delimiter: b',', quote: b'\'', special: *b"\\\"{%" });
             if plain
                 && self.fields.len() >= expected
                 && self.fields.is_blank_from(expected)

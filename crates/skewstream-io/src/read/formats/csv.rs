@@ -6,7 +6,7 @@ use csv_core::ReadRecordResult;
 use skewstream::{Result, bail, limits};
 
 use super::dialect::Dialect;
-use super::fields::Fields;
+use super::fields::{Fields, Syntax};
 use super::{Cells, Declared, Heading, Table};
 use crate::StreamOptions;
 use crate::read::cells::Cell;
@@ -54,11 +54,12 @@ impl Csv {
     #[inline]
     fn next_filled(&mut self) -> Result<bool> {
         // Runs of spaces are one separator, which only the full parser below handles.
-        let special = [b'"', b'"', b'"', if self.dialect.delimiter == b' ' { b' ' } else { b'"' }];
+        let delimiter = self.dialect.delimiter;
+        let syntax = Syntax { delimiter, quote: b'"', special: [if delimiter == b' ' { b' ' } else { b'\n' }; 4] };
         loop {
             self.first_line = self.fields.lines.number + 1;
             let Some(line) = self.fields.lines.next()? else { return Ok(false) };
-            if !self.fields.split_plain(line.clone(), self.dialect.delimiter, special) {
+            if !self.fields.split_plain(line.clone(), syntax) {
                 self.parse_quoted(line)?;
             }
             if !self.fields.is_blank_from(0) {
