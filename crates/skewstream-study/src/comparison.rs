@@ -6,6 +6,7 @@ use skewstream::evaluate::{Protocol, Run, Step, compare, with_threads};
 use skewstream::spec::{Recipe, Spec};
 use skewstream::{BASELINES, Error, Learner, Result, bail};
 use skewstream_io::Stream;
+use skewstream_io::write::Predictions;
 
 use crate::RunResult;
 
@@ -54,17 +55,26 @@ impl Comparison {
 
     /// Reads the stream once for all the learners. One that fails does not stop the others.
     ///
-    /// `watch` is called after each block, with the runs of the given learners first.
+    /// `watch` is called after each block, and may end the work.
     pub fn run(
         stream: &mut Stream,
         learners: Vec<(String, Recipe<dyn Learner>)>,
         settings: &Settings,
-        watch: impl FnMut(Step<'_>) -> Result<()> + Send,
+        mut predictions: Option<Predictions>,
+        mut watch: impl FnMut(Step<'_>) -> Result<()> + Send,
     ) -> Result<Self> {
         let (given, all) = (learners.len(), [learners, Self::prepare(&BASELINES)?].concat());
         let mut runs: Vec<Run> =
             all.iter().map(|(_, recipe)| Run::new(recipe, settings.seed, &settings.protocol)).collect::<Result<_>>()?;
-        with_threads(settings.threads, || compare(stream, &mut runs, watch))?;
+        let after_block = |step: Step<'_>| {
+            for (learner, run) in step.runs[..given].iter().enumerate().filter(|(_, run)| run.failure().is_none()) {
+                predictions
+                    .iter_mut()
+                    .try_for_each(|predictions| predictions.add(learner, step.rows.labels, run.scores()))?;
+            }
+            watch(step)
+        };
+        with_threads(settings.threads, || compare(stream, &mut runs, after_block))?;
         if stream.schema().classes.is_empty() {
             bail!(Data, "no row has a label in the column `{}`", stream.schema().label);
         }
@@ -73,6 +83,7 @@ impl Comparison {
             Err(error) => Ok(Contender { name, recipe, result: RunResult::failed(&error), failure: Some(error) }),
         };
         let mut learners: Vec<Contender> = all.into_iter().zip(runs).map(finish).collect::<Result<_>>()?;
+        predictions.map_or(Ok(()), |predictions| predictions.finish(&stream.schema().classes.names()))?;
         Ok(Self { baselines: learners.split_off(given), learners })
     }
 

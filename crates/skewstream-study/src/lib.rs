@@ -28,7 +28,7 @@ pub use comparison::{Comparison, Contender, LINE_UP, Settings};
 pub use export::{Table, export};
 pub use plan::{Factors, PRESETS, Plan, PlannedLearner, PlannedStream};
 pub use ranking::{Ranking, Standing, Tests};
-pub use result::{Point, RunResult, Scores, score_names};
+pub use result::{Point, RunResult, Scores, options_as_keys, score_names};
 pub use results::{Entry, Results};
 pub use runner::{Task, run_tasks};
 pub use study::{Shard, Study};

@@ -1,9 +1,9 @@
 //! A stream held in memory.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use skewstream::Result;
-use skewstream::data::{Block, Source};
+use skewstream::data::{Block, Schema, Source};
 use skewstream::evaluate::Outcome;
 use skewstream_io::Stream;
 
@@ -11,6 +11,7 @@ use crate::RunResult;
 
 pub(crate) struct Loaded {
     pub blocks: Vec<Block>,
+    pub names: Arc<Schema>,
     /// The stream at its end, which knows the names of all its classes.
     stream: Mutex<Stream>,
 }
@@ -23,7 +24,7 @@ impl Loaded {
             let mut block = Block::default();
             stream.read(&mut block, stream.schema().width().block_rows())?;
             if block.is_empty() {
-                return Ok(Some(Self { blocks, stream: Mutex::new(stream) }));
+                return Ok(Some(Self { blocks, names: Arc::new(stream.schema().clone()), stream: Mutex::new(stream) }));
             }
             bytes += block.bytes();
             blocks.push(block);

@@ -157,7 +157,7 @@ impl RunResult {
 }
 
 /// A message about reading a file, with a plan's keys in place of the command line's options.
-pub(crate) fn options_as_keys(message: &str) -> String {
+pub fn options_as_keys(message: &str) -> String {
     let keys = ["label", "positive", "binary", "numeric", "nominal", "delimiter", "decimal", "missing"];
     keys.iter().fold(message.to_owned(), |message, key| message.replace(&format!("--{key}"), &format!("`{key}`")))
 }

@@ -104,7 +104,8 @@ impl Task {
     fn run(&self, loaded: Option<&Loaded>, stop: &AtomicBool) -> Result<RunResult> {
         let mut run = Run::new(&self.learner, self.seed, &self.protocol)?;
         if let Some(loaded) = loaded {
-            loaded.blocks.iter().try_for_each(|block| self.feed(&mut run, block.rows(), stop))?;
+            let names = run.needs_names().then_some(&loaded.names);
+            loaded.blocks.iter().try_for_each(|block| self.feed(&mut run, block.rows().with_names(names), stop))?;
             return loaded.result(&run.finish()?);
         }
         let (mut stream, mut block) = (self.open()?, Block::default());
@@ -112,6 +113,9 @@ impl Task {
             stream.read(&mut block, stream.schema().width().block_rows())?;
             !block.is_empty()
         } {
+            if run.needs_names() {
+                block.attach_names(stream.schema());
+            }
             self.feed(&mut run, block.rows(), stop)?;
         }
         self.check_unchanged()?;

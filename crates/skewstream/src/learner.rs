@@ -67,8 +67,6 @@ pub struct Description<'a> {
     pub trees: Vec<TreeView<'a>>,
     /// How much each feature, by kind and index, matters to it, where the trees do not tell.
     pub importances: Vec<((Kind, usize), f64)>,
-    /// Whether it holds memory that skewstream's allocator cannot see.
-    pub foreign_memory: bool,
 }
 
 impl Description<'_> {

@@ -20,3 +20,13 @@ pub const MEMBERS: usize = 10_000;
 pub const WEIGHT: f64 = 1e12;
 /// Rows by which labels may be delayed.
 pub const DELAY: usize = 10_000_000;
+
+/// A row's weight, if it is 0 or within [`WEIGHT`] of 1 either way.
+pub fn check_weight(weight: f64) -> crate::Result<f64> {
+    if weight != 0.0 && !(1.0 / WEIGHT..=WEIGHT).contains(&weight) {
+        let weight =
+            if weight.is_nan() { "missing".to_owned() } else { crate::spec::Value::Number(weight).to_string() };
+        crate::bail!(Data, "the weight is {weight}, but must be 0 or from {:e} to {WEIGHT:e}", 1.0 / WEIGHT);
+    }
+    Ok(weight)
+}

@@ -11,7 +11,7 @@ use skewstream_report::words;
 use skewstream_study::{Comparison, Contender, LINE_UP, Results, Settings};
 
 use super::report::write_report;
-use crate::args::{ProtocolArgs, StreamArgs, all_cores, output_format, thread_count};
+use crate::args::{ProtocolArgs, StreamArgs, all_cores, thread_count};
 use crate::progress::Progress;
 use crate::show;
 
@@ -58,24 +58,14 @@ impl Compare {
             .as_ref()
             .map(|path| Output::create(path, stream.file()).map(|output| (path, output)))
             .transpose()?;
-        let start_predictions = |path: &PathBuf| {
-            Predictions::new(
-                Output::create(path, stream.file())?,
-                output_format(None, path),
-                learners.iter().map(|(name, _)| name.clone()),
-            )
-        };
-        let mut predictions = self.predictions.as_ref().map(start_predictions).transpose()?;
-        let (progress, given, mut rows) = (Progress::new(), learners.len(), 0);
-        let comparison = Comparison::run(&mut stream, learners, &settings, |step| {
+        let start = |path: &PathBuf| Predictions::start(path, &stream, learners.iter().map(|(name, _)| name.clone()));
+        let (predictions, progress, mut rows) = (self.predictions.as_ref().map(start).transpose()?, Progress::new(), 0);
+        let comparison = Comparison::run(&mut stream, learners, &settings, predictions, |step| {
             rows += step.rows.len() as u64;
             progress.set(step.source.progress(), || format!("{} rows", words::count(rows)));
-            let Some(predictions) = &mut predictions else { return Ok(()) };
-            let mut running = step.runs[..given].iter().enumerate().filter(|(_, run)| run.failure().is_none());
-            running.try_for_each(|(learner, run)| predictions.add(learner, step.rows.labels, run.scores()))
+            Ok(())
         })?;
         drop(progress);
-        predictions.map_or(Ok(()), |predictions| predictions.finish(&stream.schema().classes.names()))?;
         let summary = summary(&self.input.stream, &stream, &comparison, self.input.options().positive.is_some());
         if self.json {
             show::note(summary);

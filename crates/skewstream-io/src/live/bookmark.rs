@@ -22,7 +22,11 @@ impl Bookmark {
     pub fn start_of(origin: &Origin, seed: u64) -> Result<Option<Self>> {
         let path = match origin {
             Origin::Generator(recipe) => {
-                return Ok(Some(Self { source: format!("{} with seed {seed}", recipe.full()), content: None, rows: 0 }));
+                return Ok(Some(Self {
+                    source: format!("{} with seed {seed}", recipe.full()),
+                    content: None,
+                    rows: 0,
+                }));
             }
             _ if origin.is_pipe() => return Ok(None),
             Origin::File(path) => path.clone(),

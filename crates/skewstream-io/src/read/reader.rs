@@ -165,6 +165,8 @@ impl Reader {
                 absent.len(),
                 absent[..absent.len().min(10)].join(", ")
             );
+        } else if is_known && encoder.encoding.schema.label.is_empty() && !reading.label_optional {
+            bail!(Usage, "the model was given its labels apart from its rows; name their column with --label");
         } else if fixed && !encoder.has_label() && !reading.label_optional {
             bail!(Data, "{name} lacks the model's label column `{}`", encoder.encoding.schema.label);
         }

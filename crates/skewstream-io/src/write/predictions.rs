@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::path::Path;
 
 use skewstream::data::Scores;
 use skewstream::{Error, Result};
 
 use super::{Field, FieldKind, Output, TableWriter};
-use crate::Format;
+use crate::{Format, Stream};
 
 /// A column is needed for each class, and the last row may bring a new one. So rows wait in temporary files.
 pub struct Predictions {
@@ -23,8 +24,9 @@ fn read_array<const N: usize>(file: &mut impl Read) -> io::Result<[u8; N]> {
 }
 
 impl Predictions {
-    /// Starts the table of these learners.
-    pub fn new(output: Output, format: Format, learners: impl IntoIterator<Item = String>) -> Result<Self> {
+    /// Starts the table of these learners on a stream, in the format that the file's name states, or else CSV.
+    pub fn start(path: &Path, stream: &Stream, learners: impl IntoIterator<Item = String>) -> Result<Self> {
+        let (output, format) = (Output::create(path, stream.file())?, Format::of_path(path).unwrap_or(Format::Csv));
         let learners = learners.into_iter().map(|name| Ok((name, BufWriter::new(tempfile::tempfile()?))));
         Ok(Self {
             learners: learners.collect::<io::Result<_>>().map_err(Error::io("a temporary file"))?,

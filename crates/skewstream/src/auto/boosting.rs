@@ -7,13 +7,26 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::grower::{DEPTH, LEAVES, Questions, Sampled, grow};
-use super::knob;
+use super::grower::{DEPTH, LEAVES, PENALTY, Questions, Sampled, grow};
 use crate::Description;
 use crate::data::{Kind, Row, RowQueue};
 use crate::drift::BitAdwin;
 use crate::math::vector::*;
 use crate::math::{Rng, argmax, entry};
+
+const TREES: usize = 32;
+const STEP: f32 = 0.1;
+const BUFFER_ROWS: usize = 4000;
+/// A tree is replaced each time this fraction of the buffer is new, so the cost per row does not depend on its size.
+const TREES_PER_BUFFER: usize = 40;
+const LEAST_FRESH_ROWS: usize = 12;
+/// The buffer takes about this many rows of a large class for each of a lesser one, and at least this share of them.
+const IMBALANCE: f64 = 2.0;
+const LEAST_SHARE: f64 = 0.06;
+/// About how many rows a tree's tests are chosen on.
+const SAMPLE_ROWS: f32 = 1600.0;
+/// A tree sees at least this many random features, and as many drawn by their relevance.
+const FEATURES: usize = 6;
 
 /// Trees whose paths are followed side by side.
 const ABREAST: usize = 8;
@@ -23,8 +36,6 @@ struct Tree {
     questions: Questions,
     /// For each class, each leaf's share of its logit.
     values: Vec<[f32; LEAVES]>,
-    /// The leaf of each row of the buffer, newest last, once it has been worked out.
-    leaves: Vec<u8>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,7 +47,7 @@ struct Class {
 
 impl Default for Class {
     fn default() -> Self {
-        Self { logits: Vec::new(), errors: BitAdwin::new(knob("dd", 1e-5)) }
+        Self { logits: Vec::new(), errors: BitAdwin::new(1e-5) }
     }
 }
 
@@ -94,7 +105,7 @@ impl Boosting {
     #[inline(always)]
     pub fn learn(&mut self, (row, label, weight): (Row<'_>, u32, f64), logits: &[f64], rarity: f64) {
         entry(&mut self.classes, label as usize);
-        if !self.rng.chance((knob("ratio", 2.0) * rarity).max(knob("af", 0.03))) {
+        if !self.rng.chance((IMBALANCE * rarity).max(LEAST_SHARE)) {
             return;
         }
         self.buffer.push(row, label, weight);
@@ -106,8 +117,8 @@ impl Boosting {
         if self.classes[label as usize].errors.alarms(argmax(logits.iter().copied()) != label as usize) {
             self.forget_before_change(label);
         }
-        if self.fresh as f64 >= (self.buffer.len() as f64 / knob("often", 40.0)).max(knob("minp", 12.0)) {
-            self.keep_last(knob("buf", 4000.0) as usize);
+        if self.fresh >= (self.buffer.len() / TREES_PER_BUFFER).max(LEAST_FRESH_ROWS) {
+            self.keep_last(BUFFER_ROWS);
             self.replace_tree();
             self.fresh = 0;
         }
@@ -118,7 +129,7 @@ impl Boosting {
     fn forget_before_change(&mut self, label: u32) {
         let labels = self.buffer.rows().labels.iter().rev().enumerate();
         let first_kept = labels.filter(|(_, own)| **own == label).nth(self.classes[label as usize].errors.width());
-        self.keep_last(first_kept.map_or(usize::MAX, |(age, _)| age).max(knob("keep", 0.0) as usize));
+        self.keep_last(first_kept.map_or(usize::MAX, |(age, _)| age).max(LEAST_FRESH_ROWS));
         self.alarms += 1;
     }
 
@@ -130,32 +141,30 @@ impl Boosting {
     #[inline(never)]
     fn replace_tree(&mut self) {
         vectorized!(simd => {
-            if self.trees.len() >= knob("nt", 32.0) as usize && let Some(mut oldest) = self.trees.pop_front() {
-                self.route(&mut oldest);
-                self.shift_logits(&oldest, -1.0);
+            if self.trees.len() >= TREES && let Some(oldest) = self.trees.pop_front() {
+                self.shift_logits(&oldest, &self.route(&oldest.questions), -1.0);
             }
             self.add_tree(simd);
         });
     }
 
     #[inline(always)]
-    fn route(&self, tree: &mut Tree) {
+    fn route(&self, questions: &Questions) -> Vec<u8> {
         let rows = self.buffer.rows().features;
-        tree.leaves.clear();
+        let mut leaves = Vec::with_capacity(rows.len() + ABREAST);
         for first in (0..rows.len()).step_by(ABREAST) {
             let some: [Row<'_>; ABREAST] = std::array::from_fn(|index| rows.row((first + index).min(rows.len() - 1)));
-            tree.leaves.extend(descend::<ABREAST>(|index| (&tree.questions, some[index])).map(|leaf| leaf as u8));
+            leaves.extend(descend::<ABREAST>(|index| (questions, some[index])).map(|leaf| leaf as u8));
         }
+        leaves
     }
 
     #[inline(always)]
-    fn shift_logits(&mut self, tree: &Tree, sign: f64) {
+    fn shift_logits(&mut self, tree: &Tree, leaves: &[u8], sign: f64) {
         for (class, values) in self.classes.iter_mut().zip(&tree.values) {
-            class
-                .logits
-                .iter_mut()
-                .zip(&tree.leaves)
-                .for_each(|(logit, &leaf)| *logit += sign * f64::from(values[usize::from(leaf) % LEAVES]));
+            for (logit, &leaf) in class.logits.iter_mut().zip(leaves) {
+                *logit += sign * f64::from(values[usize::from(leaf) % LEAVES]);
+            }
         }
     }
 
@@ -172,10 +181,7 @@ impl Boosting {
         rows.labels.iter().for_each(|&label| counts[label as usize] += 1.0);
         let mean_count = rows.len() as f64 / counts.iter().filter(|&&count| count > 0.0).count() as f64;
         let mean_weight = rows.weights.iter().sum::<f64>() / rows.len() as f64;
-        let balance: Vec<f64> = counts
-            .iter()
-            .map(|count| (mean_count / count).powf(knob("bp", 1.0)).min(knob("bm", 10.0)) / mean_weight)
-            .collect();
+        let balance: Vec<f64> = counts.iter().map(|count| (mean_count / count).min(10.0) / mean_weight).collect();
         let weights: Vec<f32> = rows
             .labels
             .iter()
@@ -202,7 +208,7 @@ impl Boosting {
         let misfits: Vec<f32> = slopes.iter().map(|slopes| slopes.iter().map(|slope| slope[0].abs()).sum()).collect();
         let target = self.rng.weighted(misfits.iter().map(|&misfit| f64::from(misfit)));
         let (scale, mut sample, mut count) =
-            (knob("ns", 800.0) as f32 / misfits[target], vec![Sampled { row: 0, slope: [0.0; 2] }; rows.len()], 0);
+            (SAMPLE_ROWS / misfits[target], vec![Sampled { row: 0, slope: [0.0; 2] }; rows.len()], 0);
         for (row, &[slope, curve]) in slopes[target].iter().enumerate() {
             let chance = (slope.abs() * scale).min(1.0);
             sample[count] = Sampled { row, slope: [slope / chance, curve / chance] };
@@ -210,26 +216,23 @@ impl Boosting {
         }
         let total = rows.width().total();
         self.relevance.resize(total, 0.0);
-        self.relevance.iter_mut().for_each(|gain| *gain = *gain * knob("rd", 0.98) + 1e-30);
-        let mut features = self.rng.distinct(total, (total / 4).max(knob("fr", 6.0) as usize));
-        for _ in 0..knob("fi", 6.0) as usize {
+        self.relevance.iter_mut().for_each(|gain| *gain = *gain * 0.98 + 1e-30);
+        let mut features = self.rng.distinct(total, (total / 4).max(FEATURES));
+        for _ in 0..FEATURES {
             let known = self.rng.weighted(self.relevance.iter().copied());
             features.extend((known < total && !features.contains(&known)).then_some(known));
         }
         let questions = grow(simd, rows, &sample[..count], &features, &mut self.relevance, &mut self.rng);
-        let mut tree = Tree { questions, values: Vec::new(), leaves: Vec::new() };
-        self.route(&mut tree);
-        let (step, penalty) = (knob("eta", 0.15) as f32, knob("l2", 3.0) as f32);
+        let (leaves, mut tree) = (self.route(&questions), Tree { questions, values: Vec::new() });
         for slopes in &slopes {
             let mut sums = [[0.0; 2]; LEAVES];
-            for (slope, &leaf) in slopes.iter().zip(&tree.leaves) {
+            for (slope, &leaf) in slopes.iter().zip(&leaves) {
                 let sums = &mut sums[usize::from(leaf) % LEAVES];
                 *sums = [sums[0] + slope[0], sums[1] + slope[1]];
             }
-            tree.values.push(sums.map(|[slope, curve]| step * (slope / (curve + penalty)).clamp(-3.0, 3.0)));
+            tree.values.push(sums.map(|[slope, curve]| STEP * (slope / (curve + PENALTY)).clamp(-3.0, 3.0)));
         }
-        self.shift_logits(&tree, 1.0);
-        tree.leaves = Vec::new();
+        self.shift_logits(&tree, &leaves, 1.0);
         self.trees.push_back(tree);
     }
 

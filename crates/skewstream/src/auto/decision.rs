@@ -4,10 +4,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::knob;
 use crate::data::NO_CLASS;
 use crate::math::{argmax, entry};
 use crate::spec::choice;
+
+/// Rows that the means remember: of a class's probability, of the counts, and a class's own for its recall.
+const PROBABILITY_MEMORY: f64 = 500.0;
+const COUNT_MEMORY: f64 = 2000.0;
+const RECALL_MEMORY: f64 = 50.0;
+/// In a run of one class, kappa would gain from any hunch. This keeps the odds for leaving it above 3 in 100.
+const MOST_SHORTFALL: f64 = 0.94;
 
 choice! {
     pub enum Goal {
@@ -59,14 +65,14 @@ impl Decider {
         let seen = |probability: f64, gain: f64| if probability > 0.0 { gain } else { f64::NEG_INFINITY };
         let f1 = |class: &Class| 2.0 * class.right / (class.actual + class.predicted + 1e-9);
         (match (self.goal, probabilities, &self.classes[..]) {
-            (Goal::Gmean, ..) => argmax(classes.map(|(p, class)| {
-                seen(p, p / ((class.probability + knob("pf", 0.001)) * (class.recall + 0.02).powf(knob("rp", 1.0))))
-            })),
+            (Goal::Gmean, ..) => {
+                argmax(classes.map(|(p, class)| seen(p, p / ((class.probability + 0.001) * (class.recall + 0.02)))))
+            }
             (Goal::Kappa, ..) => {
                 let (right, chance) = self.classes.iter().fold((0.0, 0.0), |(right, chance), class| {
                     (right + class.right, chance + class.actual * class.predicted)
                 });
-                let shortfall = ((1.0 - right) / (1.0 - chance + 1e-9)).clamp(0.0, 1.0);
+                let shortfall = ((1.0 - right) / (1.0 - chance + 0.002)).clamp(0.0, MOST_SHORTFALL);
                 argmax(classes.map(|(p, class)| seen(p, p - shortfall * class.probability)))
             }
             (Goal::F1, &[p0, p1], [first, second]) => {
@@ -84,9 +90,9 @@ impl Decider {
     pub fn learn(&mut self, probabilities: &[f64], label: usize, decision: usize) {
         let is = |truth: bool| f64::from(u8::from(truth));
         entry(&mut self.classes, label.max(probabilities.len() - 1));
-        self.classes[label].recall += (is(label == decision) + 1e-30 - self.classes[label].recall) / knob("rm", 100.0);
+        self.classes[label].recall += (is(label == decision) + 1e-30 - self.classes[label].recall) / RECALL_MEMORY;
         self.rows += 1.0;
-        let (rate, own_rate) = (1.0 / self.rows.min(2000.0), 1.0 / self.rows.min(knob("pm", 500.0)));
+        let (rate, own_rate) = (1.0 / self.rows.min(COUNT_MEMORY), 1.0 / self.rows.min(PROBABILITY_MEMORY));
         for (code, class) in self.classes.iter_mut().enumerate() {
             // The floor keeps a mean that fades for ever clear of slow subnormal numbers.
             let follow = |mean: &mut f64, value: f64, rate: f64| *mean += (value + 1e-30 - *mean) * rate;

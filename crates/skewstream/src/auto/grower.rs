@@ -4,10 +4,13 @@ use std::hint::select_unpredictable;
 
 use serde::{Deserialize, Serialize};
 
-use super::knob;
 use crate::data::{Features, Row};
 use crate::math::Rng;
 use crate::math::vector::*;
+
+/// Added to the second derivatives of a node, which shrinks the values of small ones.
+pub(super) const PENALTY: f32 = 3.0;
+const LEAST_GAIN: f32 = 2.0;
 
 pub(super) const DEPTH: usize = 5;
 pub(super) const LEAVES: usize = 1 << DEPTH;
@@ -95,11 +98,11 @@ impl Binned {
 
     /// The gain of the best split of a node, and the bins that it sends right.
     #[inline(always)]
-    fn best_split<S: Simd>(&self, simd: S, histogram: &Histogram, penalty: f32) -> (f32, u16) {
+    fn best_split<S: Simd>(&self, simd: S, histogram: &Histogram) -> (f32, u16) {
         let mut order: [usize; BINS] = std::array::from_fn(|bin| bin);
         let mut sums = *histogram;
         if self.cuts.is_none() {
-            let leans = f32x16::from_fn(simd, |bin| histogram[bin][0] / (histogram[bin][1] + penalty));
+            let leans = f32x16::from_fn(simd, |bin| histogram[bin][0] / (histogram[bin][1] + PENALTY));
             for bin in 0..BINS {
                 let rank = (leans.simd_lt(leans[bin]).to_bitmask()
                     | leans.simd_eq(leans[bin]).to_bitmask() & ((1 << bin) - 1))
@@ -118,8 +121,8 @@ impl Binned {
             let (slopes, curves) =
                 (slopes + missing_slope * f32::from(missing_left), curves + missing_curve * f32::from(missing_left));
             let (other_slopes, other_curves) = (-slopes + slope, -curves + curve);
-            let gains = slopes * slopes / (curves + penalty) + other_slopes * other_slopes / (other_curves + penalty)
-                - slope * slope / (curve + penalty);
+            let gains = slopes * slopes / (curves + PENALTY) + other_slopes * other_slopes / (other_curves + PENALTY)
+                - slope * slope / (curve + PENALTY);
             let gains = (curves.simd_gt(1e-3) & other_curves.simd_gt(1e-3)).select(gains, f32x16::splat(simd, 0.0));
             let gain = gains.reduce_max();
             if gain > best.0 {
@@ -161,9 +164,8 @@ pub(super) fn grow<S: Simd>(
         columns.extend(Binned::new(simd, rows, sample, feature, rng));
     }
     let (mut questions, mut nodes) = ([Question::default(); LEAVES], vec![1u8; sample.len()]);
-    let (penalty, least) = (knob("l2", 3.0) as f32, knob("mg", 1.0) as f32);
-    for level in (0..knob("depth", 5.0) as usize).map(|depth| 1 << depth..2 << depth) {
-        let mut best = [(least, 0, None); LEAVES];
+    for level in (0..DEPTH).map(|depth| 1 << depth..2 << depth) {
+        let mut best = [(LEAST_GAIN, 0, None); LEAVES];
         for column in &columns {
             let mut histograms = [[[0.0; 2]; BINS]; LEAVES];
             for ((sampled, &node), &bin) in sample.iter().zip(&nodes).zip(&column.bins) {
@@ -171,7 +173,7 @@ pub(super) fn grow<S: Simd>(
                 *sums = [sums[0] + sampled.slope[0], sums[1] + sampled.slope[1]];
             }
             for node in level.clone() {
-                let (gain, right) = column.best_split(simd, &histograms[node], penalty);
+                let (gain, right) = column.best_split(simd, &histograms[node]);
                 if gain > best[node].0 {
                     best[node] = (gain, right, Some(column));
                 }
@@ -180,7 +182,7 @@ pub(super) fn grow<S: Simd>(
         for (node, &(gain, right, column)) in best.iter().enumerate() {
             if let Some(column) = column {
                 questions[node] = column.question(right, rows.width().numeric);
-                relevance[column.feature] += f64::from(gain - least);
+                relevance[column.feature] += f64::from(gain - LEAST_GAIN);
             }
         }
         if best.iter().all(|(.., column)| column.is_none()) {

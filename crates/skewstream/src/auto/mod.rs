@@ -19,18 +19,6 @@ use crate::math::vector::*;
 use crate::spec::{Entry, choice};
 use crate::{Description, Learner, Member, Result, params};
 
-pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
-    static K: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| p.split_once('='))
-            .map(|(a, b)| (a.to_owned(), b.parse().unwrap()))
-            .collect()
-    });
-    K.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}
-
 choice! {
     pub enum Part {
         Boosting = "boosting",
@@ -57,9 +45,7 @@ pub(crate) fn entry() -> Entry {
          decision is made from those to suit the metric, so it is often not the most probable class.",
         |params: AutoParams, seed| {
             let (mut rng, has) = (Rng::new(seed), |part| params.parts.contains(&part));
-            let forest = has(Part::Forest)
-                .then(|| Member::new(&format!("arf(size={})", knob("trees", 3.0)).parse()?, rng.bits()))
-                .transpose()?;
+            let forest = has(Part::Forest).then(|| Member::new(&"arf(size=3)".parse()?, rng.bits())).transpose()?;
             Ok(Box::new(Auto {
                 forest,
                 boosting: has(Part::Boosting).then(|| Boosting::new(rng.bits())),
@@ -78,12 +64,12 @@ pub(crate) fn entry() -> Entry {
 mod lane {
     pub const BOOSTING: usize = 0;
     pub const NEAR_LATEST: usize = 1;
-    pub const NEAR_ANY: usize = 2;
-    pub const LINEAR: usize = 3;
-    pub const FOREST: usize = 4;
-    pub const QUICK_SHARE: usize = 5;
-    pub const SLOW_SHARE: usize = 6;
-    pub const NEAR_MID: usize = 7;
+    pub const NEAR_RECENT: usize = 2;
+    pub const NEAR_ANY: usize = 3;
+    pub const LINEAR: usize = 4;
+    pub const FOREST: usize = 5;
+    pub const QUICK_SHARE: usize = 6;
+    pub const SLOW_SHARE: usize = 7;
 }
 
 /// Each class's share of the last hundred or so rows, and of the last few thousand.
@@ -98,7 +84,7 @@ impl Shares {
     #[inline(always)]
     fn update(&mut self, label: usize) {
         self.rows += 1.0;
-        for (shares, memory) in [(&mut self.quick, knob("quick", 100.0)), (&mut self.slow, knob("slow", 2000.0))] {
+        for (shares, memory) in [(&mut self.quick, 100.0), (&mut self.slow, 2000.0)] {
             let rate = 1.0 / self.rows.min(memory);
             // The floor marks a class as seen, and keeps its share clear of slow subnormal numbers.
             shares.iter_mut().filter(|share| **share > 1e-30).for_each(|share| *share *= 1.0 - rate);
@@ -139,6 +125,8 @@ struct Auto {
 
 /// Standard scores are held within this, so that one outlier cannot swamp a distance or a gradient step.
 const INPUT_LIMIT: f64 = 4.0;
+/// Divided by the root of the number of features, and raised for a rare class.
+const LINEAR_STEP: f64 = 0.05;
 
 impl Auto {
     /// Scores row `index` and returns the decision. What it worked out stays in `work` for learning.
@@ -169,11 +157,12 @@ impl Auto {
         }
         let top = logs.iter().fold(f64::MIN, |top, &log| top.max(log));
         for (class, evidence) in evidence.iter_mut().enumerate() {
-            evidence.0[lane::FOREST] = forest.get(index, class) + knob("ff", 0.05);
-            evidence.0[lane::QUICK_SHARE] = self.shares.quick[class] + knob("qf", 0.01);
+            // The floors keep any one learner from ruling a class out.
+            evidence.0[lane::FOREST] = forest.get(index, class) + 0.05;
+            evidence.0[lane::QUICK_SHARE] = self.shares.quick[class] + 0.01;
             evidence.0[lane::SLOW_SHARE] = self.shares.slow[class] + 1e-4;
             evidence.store(ln8(evidence.load(simd)));
-            evidence.0[lane::LINEAR] = logs.get(class).map_or(0.0, |log| (log - top).max(-knob("lc", 8.0)));
+            evidence.0[lane::LINEAR] = logs.get(class).map_or(0.0, |log| (log - top).max(-8.0));
             evidence.0[lane::BOOSTING] = boosted.get(class).copied().unwrap_or(0.0);
         }
         self.stack.probabilities(simd, evidence, probabilities);
@@ -200,8 +189,8 @@ impl Auto {
         }
         if let Some(linear) = &mut self.linear {
             let size = (row.width().total() as f64).sqrt().max(1.0);
-            let balance = (self.shares.slow[class] * self.shares.slow.len() as f64).powf(-knob("lb", 0.5)).min(10.0);
-            linear.learn(simd, &work.inputs, label, knob("lr", 0.05) / size * balance, &mut work.logs);
+            let balance = (self.shares.slow[class] * self.shares.slow.len() as f64).sqrt().recip().min(10.0);
+            linear.learn(simd, &work.inputs, label, LINEAR_STEP / size * balance, &mut work.logs);
         }
         self.scaler.learn(simd, row);
     }

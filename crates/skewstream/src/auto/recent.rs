@@ -5,20 +5,25 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{knob, lane};
+use super::lane;
 use crate::data::{Row, Width};
 use crate::linear::Inputs;
 use crate::math::entry;
 use crate::math::vector::*;
+
+/// Rows kept of each class.
+const CAPACITY: usize = 256;
+/// The nearest is sought among this many of the latest.
+const REACHES: [usize; 3] = [4, 64, CAPACITY];
+/// Squared distances below this count as the same.
+const NEGLIGIBLE: f64 = 0.003;
 
 /// Rows in a vector.
 const TILE: usize = 16;
 /// Tiles scanned together.
 const GROUP: usize = 4;
 /// Only this many features, the most relevant, count in a distance.
-const FEATURES: usize = 24;
-/// A standard score that no row has, for a place that holds no row.
-const NOWHERE: f32 = 1e6;
+const FEATURES: usize = 16;
 
 /// The latest rows of one class, as a ring with a column for each feature.
 #[derive(Default, Serialize, Deserialize)]
@@ -36,10 +41,6 @@ pub(super) struct Recent {
     rows: u64,
 }
 
-fn capacity() -> usize {
-    knob("cap", 256.0) as usize
-}
-
 impl Recent {
     #[inline(always)]
     fn value(&self, inputs: &Inputs, row: Row<'_>, feature: usize) -> f32 {
@@ -51,21 +52,20 @@ impl Recent {
         }
     }
 
-    /// Writes, for each class, the inverse squared distances to the nearest of its last 8, last 64 and all stored rows.
+    /// Writes, for each class, the inverse squared distances to the nearest of its rows within each reach.
     #[inline(always)]
     pub fn judge<S: Simd>(&self, simd: S, inputs: &Inputs, row: Row<'_>, evidence: &mut [Lanes]) {
         let mut query = [0.0; FEATURES];
         query.iter_mut().zip(&self.terms).for_each(|(value, &(feature, _))| *value = self.value(inputs, row, feature));
         let (places, far) = (f32x16::from_fn(simd, |place| place as f32), f32x16::splat(simd, 30.0));
-        let (a, b, eps, cap) = (knob("n1", 8.0) as f32, knob("n2", 64.0) as f32, knob("eps", 0.001), capacity());
         for (ring, evidence) in self.classes.iter().zip(evidence) {
-            let (mut nearest, newest) = ([far; 3], ((ring.stored + cap - 1) % cap) as f32);
-            for first in (0..ring.stored.min(cap)).step_by(GROUP * TILE) {
+            let (mut nearest, newest) = ([far; 3], ((ring.stored + CAPACITY - 1) % CAPACITY) as f32);
+            for first in (0..ring.stored.min(CAPACITY)).step_by(GROUP * TILE) {
                 let mut sums = [f32x16::splat(simd, 0.0); GROUP];
                 for (&(feature, weight), &value) in self.terms.iter().zip(&query) {
                     let column = &ring.columns[feature][first..first + GROUP * TILE];
                     // Two categories differ by 1 however far apart their codes are.
-                    let most = if feature < self.width.numeric { NOWHERE } else { 1.0 };
+                    let most = if feature < self.width.numeric { f32::MAX } else { 1.0 };
                     for (sum, stored) in sums.iter_mut().zip(column.as_chunks::<TILE>().0) {
                         let gap = f32x16::load_array_ref(simd, stored) - value;
                         *sum = (gap * gap).min(most).times_plus(f32x16::splat(simd, weight), *sum);
@@ -73,14 +73,14 @@ impl Recent {
                 }
                 for (tile, sum) in sums.into_iter().enumerate() {
                     let age = -places + (newest - (first + tile * TILE) as f32);
-                    let age = age.simd_lt(0.0).select(age + cap as f32, age);
-                    for (nearest, reach) in nearest.iter_mut().zip([a, b, cap as f32]) {
-                        *nearest = age.simd_lt(reach.min(ring.stored as f32)).select(nearest.min(sum), *nearest);
+                    let age = age.simd_lt(0.0).select(age + CAPACITY as f32, age);
+                    for (nearest, reach) in nearest.iter_mut().zip(REACHES) {
+                        *nearest = age.simd_lt(reach.min(ring.stored) as f32).select(nearest.min(sum), *nearest);
                     }
                 }
             }
-            for (lane, nearest) in [lane::NEAR_LATEST, lane::NEAR_MID, lane::NEAR_ANY].into_iter().zip(nearest) {
-                evidence.0[lane] = 1.0 / (f64::from(nearest.reduce_min()) + eps);
+            for (lane, nearest) in [lane::NEAR_LATEST, lane::NEAR_RECENT, lane::NEAR_ANY].into_iter().zip(nearest) {
+                evidence.0[lane] = 1.0 / (f64::from(nearest.reduce_min()) + NEGLIGIBLE);
             }
         }
     }
@@ -91,9 +91,9 @@ impl Recent {
             *self = Self { width: row.width().union(self.width), ..Self::default() };
         }
         let mut ring = std::mem::take(entry(&mut self.classes, label));
-        ring.columns.resize_with(self.width.total(), || vec![0.0; capacity()]);
+        ring.columns.resize_with(self.width.total(), || vec![0.0; CAPACITY]);
         for (feature, column) in ring.columns.iter_mut().enumerate() {
-            column[ring.stored % capacity()] = self.value(inputs, row, feature);
+            column[ring.stored % CAPACITY] = self.value(inputs, row, feature);
         }
         ring.stored += 1;
         self.classes[label] = ring;
@@ -104,11 +104,11 @@ impl Recent {
     }
 
     fn choose_terms(&mut self, relevance: &[f64]) {
-        let floor = 1e-9 + knob("rf", 0.01) * relevance.iter().sum::<f64>() / relevance.len().max(1) as f64;
-        let weight = |feature: usize| (relevance.get(feature).unwrap_or(&0.0) + floor).powf(knob("rw", 1.0)) as f32;
+        let floor = 1e-9 + 0.05 * relevance.iter().sum::<f64>() / relevance.len().max(1) as f64;
+        let weight = |feature: usize| (relevance.get(feature).unwrap_or(&0.0) + floor) as f32;
         self.terms = (0..self.width.total()).map(|feature| (feature, weight(feature))).collect();
         self.terms.sort_by(|a, b| b.1.total_cmp(&a.1));
-        self.terms.truncate(FEATURES.min(knob("nf", 24.0) as usize));
+        self.terms.truncate(FEATURES);
         let total: f32 = self.terms.iter().map(|term| term.1).sum();
         self.terms.iter_mut().for_each(|term| term.1 /= total);
     }

@@ -4,9 +4,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{knob, lane};
+use super::lane;
 use crate::math::entry;
 use crate::math::vector::*;
+
+/// The variance of a weight at the start, which is also about its largest.
+const FIRST_VARIANCE: f64 = 0.05;
+/// The variance that a weight or a bias gains at each row, and that a weight gains on top at each miss.
+const DRIFT: f64 = 1e-6;
+const DRIFT_PER_MISS: f64 = 1e-4;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Bias {
@@ -33,7 +39,7 @@ impl Stack {
         let mut weights = Lanes::all(0.2);
         (weights.0[lane::QUICK_SHARE], weights.0[lane::SLOW_SHARE]) = (0.0, 0.6);
         let covariance = std::array::from_fn(|row| {
-            Lanes(std::array::from_fn(|column| if row == column { knob("p0", 0.05) } else { 0.0 }))
+            Lanes(std::array::from_fn(|column| if row == column { FIRST_VARIANCE } else { 0.0 }))
         });
         Self { weights, covariance, biases: Vec::new() }
     }
@@ -71,14 +77,13 @@ impl Stack {
         let curvature = miss * (1.0 - miss).max(0.25 * miss);
         let damping = 1.0 / (1.0 + curvature * (sum * direction.load(simd)).reduce_sum());
         self.weights.store(self.weights.load(simd) + sum * (miss * damping));
-        let (q, qm, p0) = (knob("q", 1e-6), knob("qm", 1e-5), knob("p0", 0.05));
         for (index, row) in self.covariance.iter_mut().enumerate() {
             row.store(row.load(simd) - sum * gain.0[index] * (curvature * damping));
-            row.0[index] += if row.0[index] < p0 { q + qm * miss } else { 0.0 };
+            row.0[index] += if row.0[index] < FIRST_VARIANCE { DRIFT + DRIFT_PER_MISS * miss } else { 0.0 };
         }
         for (class, (bias, &probability)) in self.biases.iter_mut().zip(probabilities).enumerate() {
             bias.variance =
-                (bias.variance / (1.0 + bias.variance * probability * (1.0 - probability)) + knob("qb", 1e-6)).min(0.5);
+                (bias.variance / (1.0 + bias.variance * probability * (1.0 - probability)) + DRIFT).min(0.5);
             bias.value += bias.variance * damping * (f64::from(u8::from(class == label)) - probability);
         }
     }

@@ -1,10 +1,11 @@
 //! Rows in memory: row after row, each padded to whole vectors.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{Kind, Schema};
 use crate::math::vector::{LANES, Lanes, flat, flat_mut};
 
 /// The label of a row that has none, and the prediction of a learner that has none.
@@ -67,13 +68,14 @@ pub struct Row<'a> {
     pub(crate) numeric_lanes: &'a [Lanes],
     pub(crate) nominal_lanes: &'a [Lanes],
     width: Width,
+    names: Option<&'a Arc<Schema>>,
 }
 
 impl<'a> Row<'a> {
     #[inline(always)]
-    pub(crate) fn new(lanes: &'a [Lanes], width: Width) -> Self {
+    fn new(lanes: &'a [Lanes], width: Width, names: Option<&'a Arc<Schema>>) -> Self {
         let (numeric_lanes, rest) = lanes.split_at(width.numeric_vectors());
-        Self { numeric_lanes, nominal_lanes: &rest[..width.nominal_vectors()], width }
+        Self { numeric_lanes, nominal_lanes: &rest[..width.nominal_vectors()], width, names }
     }
 
     /// How many features there are.
@@ -148,6 +150,7 @@ pub struct Features<'a> {
     pub(crate) lanes: &'a [Lanes],
     width: Width,
     len: usize,
+    names: Option<&'a Arc<Schema>>,
 }
 
 impl<'a> Features<'a> {
@@ -168,10 +171,15 @@ impl<'a> Features<'a> {
         self.width
     }
 
+    /// The names of the features, categories and classes. They are attached only for learners that are foreign.
+    pub fn names(self) -> Option<&'a Arc<Schema>> {
+        self.names
+    }
+
     /// One row.
     #[inline(always)]
     pub fn row(self, index: usize) -> Row<'a> {
-        Row::new(&self.lanes[index * self.width.stride()..], self.width)
+        Row::new(&self.lanes[index * self.width.stride()..], self.width, self.names)
     }
 
     /// Every row in turn.
@@ -183,7 +191,7 @@ impl<'a> Features<'a> {
     #[inline]
     pub fn slice(self, range: Range<usize>) -> Self {
         let stride = self.width.stride();
-        Self { lanes: &self.lanes[range.start * stride..range.end * stride], width: self.width, len: range.len() }
+        Self { lanes: &self.lanes[range.start * stride..range.end * stride], len: range.len(), ..self }
     }
 }
 
@@ -220,6 +228,11 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// The same rows with names attached.
+    pub fn with_names(self, names: Option<&'a Arc<Schema>>) -> Self {
+        Self { features: Features { names, ..self.features }, ..self }
+    }
+
     /// The same rows with other weights.
     pub fn with_weights(self, weights: &'a [f64]) -> Self {
         Self { weights, ..self }
@@ -229,7 +242,7 @@ impl<'a> Rows<'a> {
     pub fn iter(self) -> impl Iterator<Item = (Row<'a>, u32, f64)> + Clone {
         let (width, lanes) = (self.features.width, self.features.lanes.chunks_exact(self.features.width.stride()));
         lanes
-            .map(move |lanes| Row::new(lanes, width))
+            .map(move |lanes| Row::new(lanes, width, self.features.names))
             .zip(self.labels)
             .zip(self.weights)
             .map(|((row, &label), &weight)| (row, label, weight))
@@ -249,6 +262,8 @@ pub struct Block {
     lanes: Vec<Lanes>,
     labels: Vec<u32>,
     weights: Vec<f64>,
+    #[serde(skip)]
+    names: Option<Arc<Schema>>,
 }
 
 impl Block {
@@ -327,11 +342,13 @@ impl Block {
     /// Adds a copy of a row, widening the block if it has more features.
     pub fn push_row(&mut self, row: Row<'_>, label: u32, weight: f64) {
         self.widen(row.width);
+        self.inherit_names(row.names);
         self.push(label, weight).copy_from(row);
     }
 
     /// Adds copies of rows, widening the block if they have more features.
     pub fn extend(&mut self, rows: Rows<'_>) {
+        self.inherit_names(rows.features.names);
         if rows.features.width == self.width {
             if self.is_empty() {
                 self.lanes.reserve_exact(rows.features.lanes.len());
@@ -341,6 +358,20 @@ impl Block {
             self.weights.extend_from_slice(rows.weights);
         } else {
             rows.iter().for_each(|(row, label, weight)| self.push_row(row, label, weight));
+        }
+    }
+
+    /// Attaches names to the rows, which copies of them keep.
+    pub fn attach_names(&mut self, schema: &Schema) {
+        if self.names.as_ref().is_none_or(|names| names.size() != schema.size()) {
+            self.names = Some(Arc::new(schema.clone()));
+        }
+    }
+
+    #[inline]
+    fn inherit_names(&mut self, names: Option<&Arc<Schema>>) {
+        if names.is_some() {
+            self.names = names.cloned();
         }
     }
 
@@ -356,7 +387,7 @@ impl Block {
     /// The rows, to read.
     #[inline]
     pub fn rows(&self) -> Rows<'_> {
-        let features = Features { lanes: &self.lanes, width: self.width, len: self.len() };
+        let features = Features { lanes: &self.lanes, width: self.width, len: self.len(), names: self.names.as_ref() };
         Rows { features, labels: &self.labels, weights: &self.weights }
     }
 

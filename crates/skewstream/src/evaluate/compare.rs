@@ -48,6 +48,9 @@ pub fn compare(source: &mut dyn Source, runs: &mut [Run], mut watch: impl FnMut(
     let limit = source.schema().width().block_rows() * threads().min(2);
     source.read(&mut block, limit)?;
     while !block.is_empty() && runs.iter().any(|run| run.failure().is_none()) {
+        if runs.iter().any(Run::needs_names) {
+            block.attach_names(source.schema());
+        }
         let mut feed = || feed_all(runs, block.rows());
         let mut read = || source.read(&mut next, limit);
         let (read, ()) = if threads() > 1 { rayon::join(read, feed) } else { (read(), feed()) };

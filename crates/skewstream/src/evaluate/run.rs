@@ -78,6 +78,7 @@ impl Outcome {
 /// A learner being evaluated. Feed it the blocks of a stream in order.
 pub struct Run {
     model: Model,
+    is_foreign: bool,
     meter: Meter,
     scorer: Scorer,
     evaluator: Option<Box<Evaluator>>,
@@ -104,6 +105,7 @@ impl Run {
         let (curve, waiting, rows, scores, part, failure) = Default::default();
         Ok(Self {
             model,
+            is_foreign: learner.is_foreign(),
             meter,
             scorer,
             evaluator,
@@ -121,6 +123,11 @@ impl Run {
     /// The learner as it stands.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// Whether the learner needs [names](crate::data::Block::attach_names) on its rows.
+    pub fn needs_names(&self) -> bool {
+        self.is_foreign
     }
 
     /// What the learner has cost so far.
@@ -201,7 +208,7 @@ impl Run {
 
     fn point(&self, metrics: Metrics) -> Checkpoint {
         let description = self.model.describe();
-        let peak_bytes = self.meter.peak_bytes().filter(|_| !description.foreign_memory);
+        let peak_bytes = self.meter.peak_bytes().filter(|_| !self.is_foreign);
         Checkpoint {
             row: self.rows,
             metrics,

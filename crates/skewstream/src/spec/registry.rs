@@ -48,6 +48,8 @@ pub struct Entry {
     pub about: String,
     /// Its parameters.
     pub params: Vec<Param>,
+    /// Whether it runs in another language. It then gets rows with names, and its memory is unknown.
+    pub is_foreign: bool,
     build: Box<Build>,
 }
 
@@ -63,7 +65,7 @@ impl Entry {
             None => bail!(Data, "`{spec}` does not fit the declared parameters"),
         };
         let (name, about) = (name.to_owned(), about.to_owned());
-        Self { name, family: T::FAMILY, about, params: P::declared(), build: Box::new(build) }
+        Self { name, family: T::FAMILY, about, params: P::declared(), is_foreign: false, build: Box::new(build) }
     }
 
     /// Gives a parameter another default than its declaration, which other entries share.
@@ -71,6 +73,11 @@ impl Entry {
         let param = self.params.iter_mut().find(|param| param.name == name).expect("the parameter is declared");
         param.default = default.parse().expect("a declared default is valid");
         self
+    }
+
+    /// Marks it as running in another language.
+    pub fn foreign(self) -> Self {
+        Self { is_foreign: true, ..self }
     }
 
     /// The first sentence of [`Self::about`].
@@ -106,13 +113,16 @@ pub fn entries() -> Vec<Arc<Entry>> {
     REGISTRY.read().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
+fn find(name: &str) -> Option<Arc<Entry>> {
+    REGISTRY.read().unwrap_or_else(PoisonError::into_inner).iter().find(|entry| entry.name == name).cloned()
+}
+
 /// An entry by name, within one family or among all.
 pub fn entry(family: Option<Family>, name: &str) -> Result<Arc<Entry>> {
-    let entries = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
-    let wanted = entries.iter().filter(|entry| family.is_none_or(|family| family == entry.family));
-    wanted.clone().find(|entry| entry.name == name).cloned().ok_or_else(|| {
+    let is_wanted = |entry: &Arc<Entry>| family.is_none_or(|family| family == entry.family);
+    find(name).filter(is_wanted).ok_or_else(|| {
         let what = family.map_or("name".to_owned(), |family| family.to_string());
-        Error::unknown(&what, name, wanted.map(|entry| entry.name.as_str()))
+        Error::unknown(&what, name, entries().iter().filter(|entry| is_wanted(entry)).map(|entry| entry.name.as_str()))
     })
 }
 
@@ -137,7 +147,7 @@ fn shorten(value: &Value) -> Value {
     match value {
         Value::List(items) => Value::List(items.iter().map(shorten).collect()),
         Value::Spec(spec) => {
-            let Ok(entry) = entry(None, &spec.name) else { return value.clone() };
+            let Some(entry) = find(&spec.name) else { return value.clone() };
             let is_default = |name: &str, value: &Value| {
                 entry.param(name).and_then(|p| p.check(&p.kind, &p.default)).is_ok_and(|default| default == *value)
             };
@@ -158,6 +168,17 @@ fn members(value: &Value) -> f64 {
             size * spec.args.iter().map(|(_, value)| members(value)).fold(1.0, f64::max)
         }
         _ => 1.0,
+    }
+}
+
+fn is_foreign(value: &Value) -> bool {
+    match value {
+        Value::List(items) => items.iter().any(is_foreign),
+        Value::Spec(spec) => {
+            find(&spec.name).is_some_and(|entry| entry.is_foreign)
+                || spec.args.iter().any(|(_, value)| is_foreign(value))
+        }
+        _ => false,
     }
 }
 
@@ -186,6 +207,11 @@ impl<T: Component + ?Sized> Recipe<T> {
     /// The spec with every parameter.
     pub fn full(&self) -> &Spec {
         &self.spec
+    }
+
+    /// Whether any part of it runs in another language.
+    pub fn is_foreign(&self) -> bool {
+        is_foreign(&Value::Spec(self.spec.clone()))
     }
 
     /// Builds one.

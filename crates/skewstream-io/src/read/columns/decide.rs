@@ -43,9 +43,14 @@ impl<'a> Candidate<'a> {
         rows.iter().for_each(|row| self.evidence.add(row.cell(column), row.place(), missing, count_all));
     }
 
+    /// Whether its name says that it numbers the rows, and not merchants or customers.
+    fn is_named_as_row_id(&self) -> bool {
+        ["", "id", "uuid", "guid", "index", "row", "row id", "row number", "unnamed 0", "index level 0"]
+            .contains(&&*self.words.join(" "))
+    }
+
     fn is_named_as_id(&self) -> bool {
-        let whole = ["", "index", "row", "row number", "unnamed 0", "index level 0"].contains(&&*self.words.join(" "));
-        whole || self.words.last().is_some_and(|last| ["id", "uuid", "guid"].contains(&&**last))
+        self.is_named_as_row_id() || self.words.last().is_some_and(|last| ["id", "uuid", "guid"].contains(&&**last))
     }
 
     /// The kind of feature that it is, if it has had a value, or why it is left out.
@@ -63,7 +68,12 @@ impl<'a> Candidate<'a> {
             _ if self.forced.is_some() => Ok(self.forced),
             _ if evidence.is_empty() => Ok(None),
             _ if evidence.is_date() || (named_as_time && evidence.is_compact_date()) => Err("a date"),
-            _ if id_like && 100 * evidence.different() >= 99 * evidence.values() => Err("a row identifier"),
+            _ if id_like
+                && (evidence.values() >= 5 || self.is_named_as_row_id())
+                && 100 * evidence.different() >= 99 * evidence.values() =>
+            {
+                Err("a row identifier")
+            }
             _ if evidence.is_counter() && !named_as_time => Err("a row counter"),
             _ if evidence.is_free_text() => Err("free text"),
             _ if unique && !numeric => Err("different in every row"),
@@ -190,12 +200,9 @@ pub(in crate::read) fn decide(
             found => roles[found?] = Some(role),
         }
     }
-    if options.label.is_none() {
-        match choose_label(&candidates, &roles, label_is_last) {
-            Ok(column) => roles[column] = Some(Role::Label),
-            Err(error) if needs_label => return Err(error),
-            Err(_) => {}
-        }
+    if options.label.is_none() && needs_label {
+        let column = choose_label(&candidates, &roles, label_is_last)?;
+        roles[column] = Some(Role::Label);
     }
     if options.binary && options.positive.is_none() {
         bail!(Usage, "--binary needs --positive to name the class that becomes 1");

@@ -8,7 +8,7 @@ use skewstream::{Error, Result, bail, limits};
 use super::decide::{Candidate, distinct_names};
 use super::{Column, Encoding, Role};
 use crate::Decimal;
-use crate::read::cells::{Cell, class_name, same_class, written_number};
+use crate::read::cells::{Cell, class_name, same_class, trim, written_number};
 use crate::read::formats::{Cells, Declared, Heading};
 
 /// A column of the table, and where its values go.
@@ -259,18 +259,17 @@ impl Encoder {
     }
 
     fn checked_weight(&self, weight: f64) -> Result<f64> {
-        if weight == 0.0 || (1.0 / limits::WEIGHT..=limits::WEIGHT).contains(&weight) {
-            return Ok(weight);
-        }
-        let column = self.weight.map_or(String::new(), |(column, _)| describe(&self.headings, column) + ": ");
-        let weight = if weight.is_nan() { "missing".to_owned() } else { crate::read::format_number(weight) };
-        bail!(
-            Data,
-            "{column}the weight is {weight}, but must be 0 or from {:e} to {:e}",
-            1.0 / limits::WEIGHT,
-            limits::WEIGHT
-        )
+        let at_column = |error: Error| match self.weight {
+            Some((column, _)) => error.at(describe(&self.headings, column)),
+            None => error,
+        };
+        limits::check_weight(weight).map_err(at_column)
     }
+}
+
+/// Programs spell flags in different cases, and all are one category.
+fn category_name(text: &[u8]) -> &[u8] {
+    [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag)).unwrap_or(text)
 }
 
 fn describe(headings: &[Heading], column: usize) -> String {
@@ -304,9 +303,26 @@ impl Encoding {
         } else if !self.is_present(&text, heading, false)? {
             return Ok(NO_CLASS);
         }
-        // Programs spell flags in different cases.
-        let flag = [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag));
-        Ok(self.schema.categories_mut(position).category(flag.unwrap_or(&text)))
+        Ok(self.schema.categories_mut(position).category(category_name(&text)))
+    }
+
+    /// Whether text stands for a missing value where a number is expected.
+    pub fn is_missing_number(&self, text: &[u8]) -> bool {
+        self.missing.cover_number(trim(text))
+    }
+
+    /// The value in a row of a category of the feature at `position`: its code, or NaN if the text means "missing".
+    ///
+    /// A new category is added only when `learning`.
+    pub fn category_code(&mut self, position: usize, text: &[u8], learning: bool) -> f64 {
+        let categories = self.schema.categories_mut(position);
+        categories.find(text).map_or_else(
+            || match category_name(trim(text)) {
+                name if self.missing.cover_category(name) => f64::NAN,
+                name => f64::from(if learning { categories.category(name) } else { categories.peek_category(name) }),
+            },
+            f64::from,
+        )
     }
 
     #[inline(never)]

@@ -8,9 +8,10 @@ pub(super) use decide::{LABEL_NAMES, decide};
 pub(super) use encoder::{Encoded, Encoder};
 use serde::{Deserialize, Serialize};
 use skewstream::data::{Kind, Schema};
-use skewstream::{Result, bail};
+use skewstream::{Result, bail, limits};
 
 use super::cells::MissingWords;
+use super::formats::Declared;
 use crate::{Decimal, StreamOptions};
 
 /// The reason for leaving out a column that needs no note.
@@ -60,18 +61,31 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    /// Adds a feature and its column, and returns its position in the schema.
-    pub fn add_feature(&mut self, name: &str, kind: Kind) -> usize {
-        let position = self.schema.add(name, kind);
-        match self.columns.iter_mut().rfind(|column| column.name == name) {
-            Some(column) => column.role = Role::Feature(position),
-            None => self.columns.push(Column {
-                name: name.to_owned(),
-                role: Role::Feature(position),
-                decimal: Decimal::Point,
-            }),
+    /// Adds a feature with its column and returns its position in the schema, unless that column has another role.
+    pub fn add_feature(&mut self, name: &str, kind: Kind) -> Result<Option<usize>> {
+        if self.columns.len() > limits::COLUMNS {
+            bail!(Data, "more than {} columns, which is the limit", limits::COLUMNS);
         }
-        position
+        match self.columns.iter().position(|column| column.name == name) {
+            Some(known) if matches!(self.columns[known].role, Role::Empty) => _ = self.columns.remove(known),
+            Some(_) => return Ok(None),
+            None => {}
+        }
+        let position = self.schema.add(name, kind);
+        self.columns.push(Column { name: name.to_owned(), role: Role::Feature(position), decimal: Decimal::Point });
+        Ok(Some(position))
+    }
+
+    /// Adds each column of numbers or categories that is new as a feature, going by its type alone.
+    pub fn add_arrow_features(&mut self, schema: &arrow_schema::Schema) -> Result<()> {
+        for field in schema.fields() {
+            match super::formats::arrow::declared(field.data_type()) {
+                Declared::Numeric => self.add_feature(field.name(), Kind::Numeric)?,
+                Declared::Nothing | Declared::Nominal(_) => self.add_feature(field.name(), Kind::Nominal)?,
+                Declared::Date | Declared::Unusable => None,
+            };
+        }
+        Ok(())
     }
 
     /// Whether a column names the rows.
@@ -95,7 +109,9 @@ impl Encoding {
             let is_it = |column: &Column| column.name.to_lowercase() == name.to_lowercase();
             match self.columns.iter().find(|column| is_it(column)).map(|column| &column.role) {
                 Some(known) if *known == role => {}
-                _ if role == Role::Label => bail!(Data, "the model's label is `{}`, not `{name}`", self.schema.label),
+                _ if role == Role::Label && !self.schema.label.is_empty() => {
+                    bail!(Data, "the model's label is `{}`, not `{name}`", self.schema.label)
+                }
                 Some(Role::Feature(_) | Role::Label) => {
                     bail!(Data, "the model uses the column `{name}`, so it cannot be given another role")
                 }
@@ -105,6 +121,9 @@ impl Encoding {
                     self.columns.push(Column { name: name.clone(), role, decimal: Decimal::Point });
                 }
             }
+        }
+        if self.schema.label.is_empty() {
+            self.schema.label = options.label.clone().unwrap_or_default();
         }
         self.columns.iter_mut().for_each(|column| column.decimal = options.decimal.unwrap_or(column.decimal));
         self.missing.0 = options.missing.clone().or(self.missing.0);

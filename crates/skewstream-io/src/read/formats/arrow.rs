@@ -92,7 +92,7 @@ impl Values {
     }
 }
 
-fn declared(kind: &DataType) -> Declared {
+pub(in crate::read) fn declared(kind: &DataType) -> Declared {
     use DataType::*;
     match kind {
         Boolean | Dictionary(..) => Declared::Nominal(None),
