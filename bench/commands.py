@@ -58,7 +58,16 @@ def whole_command(args: argparse.Namespace) -> None:
         task = f"EvaluatePrequential -l {HAT} -s (ArffFileStream -f {path}) -i {rows}"
         peer = measure(["java", "-cp", moa_jar(), "moa.DoTask", task], 2)
         own = measure([binary(), "compare", path, "-l", "hat", "--rows", rows], 7)
-        print_row(stream, rows if rows < 10**9 else "all", own[0], peer[0], peer[0] / own[0], own[1], peer[1], peer[1] / own[1])
+        print_row(
+            stream,
+            rows if rows < 10**9 else "all",
+            own[0],
+            peer[0],
+            peer[0] / own[0],
+            own[1],
+            peer[1],
+            peer[1] / own[1],
+        )
 
 
 def threads(args: argparse.Namespace) -> None:
@@ -126,6 +135,19 @@ def growth(args: argparse.Namespace) -> None:
     stream = "imbalance(base=random_rbf(step=0.0001), minority=0.1)"
     sizes = (100_000, 1_000_000) if args.rows >= 10**9 else (args.rows // 10, args.rows)
     print_header("learner", *(f"{what} at {rows:,}" for what in ("µs a row", "MB") for rows in sizes))
-    for learner in args.learners or ["c_smote", "rebalance_stream", "esos_elm", "ddcw", "dwm", "awe", "knn", "oza_boost"]:
+    for learner in args.learners or [
+        "c_smote",
+        "rebalance_stream",
+        "esos_elm",
+        "ddcw",
+        "dwm",
+        "awe",
+        "knn",
+        "oza_boost",
+    ]:
         runs = [compare(stream, [learner], "--rows", rows, "--threads", 1)[0] for rows in sizes]
-        print_row(learner, *(run["cpu_seconds"] / run["rows"] * 1e6 for run in runs), *(run["peak_bytes"] / 1e6 for run in runs))
+        print_row(
+            learner,
+            *(run["cpu_seconds"] / run["rows"] * 1e6 for run in runs),
+            *(run["peak_bytes"] / 1e6 for run in runs),
+        )

@@ -26,7 +26,9 @@ def binary() -> Path:
     """The binary that SKEWSTREAM_BINARY names, else a fresh release build."""
     if given := os.environ.get("SKEWSTREAM_BINARY"):
         return Path(given)
-    subprocess.run(["cargo", "build", "--quiet", "--release", "--workspace", "--bins", "--examples"], cwd=ROOT, check=True)
+    subprocess.run(
+        ["cargo", "build", "--quiet", "--release", "--workspace", "--bins", "--examples"], cwd=ROOT, check=True
+    )
     return ROOT / "target" / "release" / "skewstream"
 
 
@@ -67,7 +69,9 @@ def plain_arff(folder: Path, name: str) -> Path:
         frame = pandas.read_csv(source, sep=None, engine="python").drop(columns=stream_options(name)[1:])
         label = frame.columns[-1]
         kinds = [
-            "numeric" if column != label and values.dtype.kind in "if" else "{" + ",".join(map(str, sorted(set(values)))) + "}"
+            "numeric"
+            if column != label and values.dtype.kind in "if"
+            else "{" + ",".join(map(str, sorted(set(values)))) + "}"
             for column, values in frame.items()
         ]
         header = "".join(f"@attribute {column} {kind}\n" for column, kind in zip(frame.columns, kinds, strict=True))
@@ -76,7 +80,9 @@ def plain_arff(folder: Path, name: str) -> Path:
 
 
 def print_row(*cells: object) -> None:
-    print("| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
 
 
 def print_header(*titles: str) -> None:

@@ -66,7 +66,9 @@ def run(args: argparse.Namespace) -> None:
                 seconds, gmean = ours(path, learner, min(args.rows, MOST_ROWS.get(learner, args.rows)))
                 peer, peer_seconds, peer_gmean = peers[learner]
                 ratios[learner, stream] = peer_seconds / seconds
-                print_row(stream, learner, seconds * 1e6, peer, peer_seconds * 1e6, peer_seconds / seconds, gmean, peer_gmean)
+                print_row(
+                    stream, learner, seconds * 1e6, peer, peer_seconds * 1e6, peer_seconds / seconds, gmean, peer_gmean
+                )
     print_header("learner", *streams, "geometric mean")
     for learner in dict.fromkeys(learner for learner, _ in ratios):
         cells = [ratios.get((learner, stream)) for stream in streams]

@@ -60,7 +60,9 @@ def read_rows(path: Path, limit: int, *, numeric: bool = False) -> Rows:
 
 
 def build(name: str, rows: list[Any]) -> Any:
-    return LEARNERS[name](sorted({key for x, _ in rows[:1000] for key, value in x.items() if isinstance(value, str)}) or None)
+    return LEARNERS[name](
+        sorted({key for x, _ in rows[:1000] for key, value in x.items() if isinstance(value, str)}) or None
+    )
 
 
 def run_loop(model: Any, rows: list[Any], seconds: float = 3.0) -> tuple[float, float, int]:

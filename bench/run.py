@@ -14,7 +14,9 @@ from peers import enter_environment
 def main() -> None:
     enter_environment()
     import commands
+    import from_python
     import learners
+    import live
 
     parts = {
         "learners": learners.run,
@@ -23,6 +25,8 @@ def main() -> None:
         "readers": commands.readers,
         "generators": commands.generators,
         "growth": commands.growth,
+        "python": from_python.run,
+        "live": live.run,
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of the streams")

@@ -14,9 +14,17 @@ __all__ = ["Detector", "Generator", "Learner", "detector", "generator", "learner
 
 BASES: dict[str, type[Component]] = {"learner": Learner, "detector": Detector, "generator": Generator}
 SEED = {"name": "seed", "type": "int", "default": 1, "help": "Fixes all randomness.", "accepts": "any whole number"}
-ROWS = {"name": "rows", "type": "int", "default": 100_000, "help": "Length of the stream.", "accepts": "any whole number"}
+ROWS = {
+    "name": "rows",
+    "type": "int",
+    "default": 100_000,
+    "help": "Length of the stream.",
+    "accepts": "any whole number",
+}
 EXTRAS: dict[str, list[dict[str, Any]]] = {"learner": [SEED], "detector": [], "generator": [SEED, ROWS]}
-CAPITALS = "adwin arf awe csarf cusum ddcw ddm dwm elm esos hat knn led lfr oci oob os rbf rose sea smote srp uob weob wos"
+CAPITALS = (
+    "adwin arf awe csarf cusum ddcw ddm dwm elm esos hat knn led lfr oci oob os rbf rose sea smote srp uob weob wos"
+)
 
 Kind = TypeVar("Kind", bound=Component)
 
@@ -48,7 +56,10 @@ def make_class(entry: dict[str, Any]) -> type[Component]:
     keyword = inspect.Parameter.KEYWORD_ONLY
     signature = inspect.Signature(
         [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)]
-        + [inspect.Parameter(p["name"], keyword, default=frozen(p["default"]), annotation=p["type"]) for p in parameters(entry)]
+        + [
+            inspect.Parameter(p["name"], keyword, default=frozen(p["default"]), annotation=p["type"])
+            for p in parameters(entry)
+        ]
     )
 
     def __init__(self: Component, **given: Any) -> None:

@@ -68,7 +68,9 @@ class Foreign:
         if hasattr(model, "get_params"):
             from sklearn.base import clone
 
-            return clone(model).set_params(**{"random_state": seed} if model.get_params().get("random_state", 0) is None else {})
+            return clone(model).set_params(
+                **{"random_state": seed} if model.get_params().get("random_state", 0) is None else {}
+            )
         return model if self._is_factory else copy.deepcopy(model)
 
     def __repr__(self) -> str:
@@ -161,7 +163,9 @@ class SklearnAdapter(RiverAdapter):
             decision = int(self.model.predict(vector)[0])
             return [(decision, 1.0)] if decision in self.learned else [], None
         with np.errstate(all="ignore"):
-            return [(code, p) for code, p in enumerate(self.model.predict_proba(vector)[0]) if code in self.learned], None
+            return [
+                (code, p) for code, p in enumerate(self.model.predict_proba(vector)[0]) if code in self.learned
+            ], None
 
     def learn(self, row: Row, label: int, weight: float, classes: Sequence[Any]) -> None:
         self.classes = self.classes or max(len(classes), 2)

@@ -105,7 +105,9 @@ class Comparison(_Reported, list[dict[str, Any]]):
         """A pandas data frame with a row for each learner."""
         import pandas
 
-        return pandas.json_normalize([{key: value for key, value in row.items() if key != "curve"} for row in self], sep="_")
+        return pandas.json_normalize(
+            [{key: value for key, value in row.items() if key != "curve"} for row in self], sep="_"
+        )
 
 
 class Study(_Reported):
@@ -213,7 +215,9 @@ def _plan_text(plan: Mapping[str, Any], held: list[_foreign.Foreign]) -> str:
 
     given = plan.get("learners", ())
     learners = [{"name": name, "spec": spec} for name, spec in given.items()] if isinstance(given, Mapping) else given
-    return "".join(f"{key} = {_toml(value, held)}\n" for key, value in {**plan, "learners": list(map(entry, learners))}.items())
+    return "".join(
+        f"{key} = {_toml(value, held)}\n" for key, value in {**plan, "learners": list(map(entry, learners))}.items()
+    )
 
 
 def study(

@@ -39,11 +39,13 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):
         if is_frame == hasattr(self, "feature_names_in_"):
             return X
         columns = [values for _, values in _tables.named_columns(X)]
-        return dict(zip(getattr(self, "feature_names_in_", (f"x{i}" for i in range(len(columns)))), columns, strict=True))
+        return dict(
+            zip(getattr(self, "feature_names_in_", (f"x{i}" for i in range(len(columns)))), columns, strict=True)
+        )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Forgets everything, then learns the rows."""
-        vars(self).pop("model_", None)
+        self.__dict__.pop("model_", None)
         return self.partial_fit(X, y, sample_weight=sample_weight)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -52,9 +54,13 @@ class StreamClassifier(ClassifierMixin, BaseEstimator):
         features, y = self._features(X, reset=is_first), column_or_1d(y, warn=True)
         check_consistent_length(X, y, sample_weight)
         check_classification_targets(y)
-        if sample_weight is not None and (np.ndim(sample_weight := np.asarray(sample_weight)) != 1 or not sample_weight.any()):
+        if sample_weight is not None and (
+            np.ndim(sample_weight := np.asarray(sample_weight)) != 1 or not sample_weight.any()
+        ):
             raise ValueError("sample_weight must be one weight for each row, and not all zero")
-        model = _catalog.learner(getattr(self.learner, "spec", str(self.learner)), self.seed) if is_first else self.model_
+        model = (
+            _catalog.learner(getattr(self.learner, "spec", str(self.learner)), self.seed) if is_first else self.model_
+        )
         model.learn_many(features, y, sample_weight)
         known = [y, *([] if classes is None else [classes]), *([] if is_first else [self.classes_])]
         self.classes_: NDArray[Any] = np.unique(np.concatenate(known))

@@ -6,21 +6,22 @@ from typing import Any
 from . import _HOMES
 from ._catalog import BASES, ENTRIES, class_name, docstring, frozen, parameters
 
-HEAD = '''# Written by `python -m skewstream._stubs`.
+HEAD = """# Written by `python -m skewstream._stubs`.
 # fmt: off
 # ruff: noqa: E501, I001
 from collections.abc import Sequence
 from typing import Literal
 
 from ._components import LearnerLike
-'''
+"""
 
 
 def class_stub(entry: dict[str, Any]) -> str:
     arguments = [f"{p['name']}: {p['type']} = {frozen(p['default'])!r}" for p in parameters(entry)]
     signature = ", ".join(["self", "*", *arguments] if arguments else ["self"])
     about = textwrap.indent(f'"""{docstring(entry)}\n"""', "    ")
-    return f"\nclass {class_name(entry['name'])}({BASES[entry['family']].__name__}):\n{about}\n    def __init__({signature}) -> None: ...\n"
+    name, base = class_name(entry["name"]), BASES[entry["family"]].__name__
+    return f"\nclass {name}({base}):\n{about}\n    def __init__({signature}) -> None: ...\n"
 
 
 def stub() -> str:

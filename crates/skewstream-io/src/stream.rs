@@ -162,7 +162,7 @@ impl Stream {
         self.generated().map(Generated::drifts).unwrap_or_default()
     }
 
-    /// What its user should know: its credit, and the columns that were left out unasked.
+    /// What its user should know: its credit, the columns that were left out unasked, and doubtful spellings.
     pub fn notes(&self) -> Vec<String> {
         let columns = self.reader().into_iter().flat_map(|reader| &reader.encoding().columns);
         let left_out = columns.filter_map(|column| match &column.role {
@@ -171,7 +171,19 @@ impl Stream {
             }
             _ => None,
         });
-        self.credit.map(str::to_owned).into_iter().chain(left_out).collect()
+        self.credit.map(str::to_owned).into_iter().chain(left_out).chain(self.spelling_notes()).collect()
+    }
+
+    /// The columns read so far whose categories may be one thing spelled in two ways. Only their user can tell.
+    pub fn spelling_notes(&self) -> impl Iterator<Item = String> {
+        self.schema().features().iter().filter_map(|feature| {
+            let mut met = std::collections::HashMap::new();
+            let (first, second) =
+                feature.categories.names().into_iter().find_map(|name| {
+                    Some((met.insert(name.trim_end_matches('.').to_lowercase(), name.clone())?, name))
+                })?;
+            Some(format!("column `{}` has both `{first}` and `{second}`, which count as two categories", feature.name))
+        })
     }
 
     /// The positive class once the stream has been read: the one asked for, else a generator's minority, else `rarest`.

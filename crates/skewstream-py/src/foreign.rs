@@ -88,12 +88,16 @@ impl Foreign {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         state.names = features.names().cloned().or(state.names.take());
         let Some(names) = state.names.clone() else { bail!(Usage, "a learner from Python needs rows with names") };
-        let kinds = || names.features().iter().map(|feature| (&feature.name, feature.kind == Kind::Nominal)).collect::<Vec<_>>();
+        let kinds = || {
+            names.features().iter().map(|feature| (&feature.name, feature.kind == Kind::Nominal)).collect::<Vec<_>>()
+        };
         let call = |py: Python<'_>| {
             let adapter = match &mut state.adapter {
                 Some(adapter) => adapter,
                 none => none.insert(Adapter(
-                    py.import("skewstream._foreign")?.call_method1("adapter", (&self.name, self.seed, kinds()))?.unbind(),
+                    py.import("skewstream._foreign")?
+                        .call_method1("adapter", (&self.name, self.seed, kinds()))?
+                        .unbind(),
                 )),
             };
             let classes: Vec<_> =
@@ -105,7 +109,8 @@ impl Foreign {
                 .call_method1("run", (dicts(py, features, &names)?, lessons, classes, scores.is_some()))?
                 .extract()
         };
-        let answers: Vec<(Vec<(usize, f64)>, Option<u32>)> = Python::attach(call).map_err(from_python)?;
+        type Probabilities = Vec<(usize, f64)>;
+        let answers: Vec<(Probabilities, Option<u32>)> = Python::attach(call).map_err(from_python)?;
         let Some(scores) = scores else { return Ok(()) };
         scores.reset(features.len(), 0);
         for (row, (probabilities, decision)) in answers.into_iter().enumerate() {

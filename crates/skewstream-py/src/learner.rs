@@ -182,6 +182,7 @@ impl Learner {
         let reading = Reading {
             known: Some(self.saved.encoding.clone().without_label()),
             label_optional: true,
+            features_optional: true,
             ..Reading::default()
         };
         let (reader, saved) =

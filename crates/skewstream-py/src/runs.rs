@@ -222,7 +222,8 @@ pub fn run_group<'py>(py: Python<'py>, group: &str, file: Option<PathBuf>) -> Py
     let mut results = Vec::new();
     py.detach(|| {
         run_tasks(&tasks, 1, MEMORY_BUDGET, |result| {
-            Ok(results.extend(result.map(|(task, result)| (task.key.clone(), result))))
+            results.extend(result.map(|(task, result)| (task.key.clone(), result)));
+            Ok(())
         })
     })
     .or_raise()?;

@@ -178,7 +178,7 @@ impl Chart {
                         behind.push(Plot::Band(
                             BandPlot::new(places.iter().map(|place| place.0), lower, upper)
                                 .with_color(&colour)
-                                .with_opacity(0.13),
+                                .with_opacity(0.09),
                         ));
                     }
                     front.push(Plot::Line(
@@ -247,7 +247,14 @@ impl Chart {
             }
             Axis::Names(names) => {
                 let marks = self.series.iter().map(|series| series.points.len()).sum::<usize>() as f64;
-                height = 80.0 + (names.len() as f64 * 24.0).max(marks * 5.0);
+                height = 80.0 + (names.len() as f64 * 24.0).max(marks * 7.5);
+                // The library draws no grid beside names.
+                let rule =
+                    |line: ReferenceLine| line.with_color("#d5d5d5").with_stroke_width(0.8).with_dasharray("none");
+                let ticks = ((x.0 / x.2).floor() as i64 + 1..=(x.1 / x.2) as i64)
+                    .map(|tick| ReferenceLine::vertical(tick as f64 * x.2));
+                let dividers = (1..names.len()).map(|name| ReferenceLine::horizontal(name as f64 + 0.5));
+                layout.reference_lines.extend(ticks.chain(dividers).map(rule));
                 layout.with_y_categories(names.iter().rev().map(|name| label(name, 26)).collect())
             }
         };

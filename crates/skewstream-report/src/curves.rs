@@ -18,7 +18,7 @@ use crate::words;
 const MOST_POINTS: usize = 250;
 /// A learner has recovered once its G-mean is back within this of its level before the drift.
 const RECOVERED_WITHIN: f64 = 0.02;
-/// That level is the mean of this many checkpoints.
+/// That level is the mean of this many checkpoints, and a drop must begin within as many after the drift.
 const LEVEL_POINTS: usize = 3;
 
 /// The runs on one stream that ended well, by learner.
@@ -139,12 +139,13 @@ fn setback(curve: &[Point], drift: Drift, until: f64) -> Option<(f64, Option<f64
     let (before, after) = curve.split_at(curve.partition_point(|point| point.x <= drift.start as f64));
     let level = mean(before.iter().rev().take(LEVEL_POINTS).map(|point| point.y))?;
     let after = &after[..after.partition_point(|point| point.x <= until)];
-    let (lowest, bottom) = after.iter().enumerate().min_by(|a, b| a.1.y.total_cmp(&b.1.y))?;
-    let back = after[lowest..].iter().find(|point| point.y >= level - RECOVERED_WITHIN);
-    Some((
-        (level - bottom.y).max(0.0),
-        back.map(|point| if point.x == bottom.x { 0.0 } else { point.x - drift.start as f64 }),
-    ))
+    // A dip that begins long after the drift is noise, or another matter.
+    let soon = after.len().min(after.partition_point(|point| point.x <= drift.end as f64) + LEVEL_POINTS);
+    let (lowest, _) = after[..soon].iter().enumerate().min_by(|a, b| a.1.y.total_cmp(&b.1.y))?;
+    let below = after[lowest..].iter().take_while(|point| point.y < level - RECOVERED_WITHIN).count();
+    let bottom = after[lowest..lowest + below].iter().fold(after[lowest].y, |bottom, point| point.y.min(bottom));
+    let back = after.get(lowest + below).map(|point| if below == 0 { 0.0 } else { point.x - drift.start as f64 });
+    Some(((level - bottom).max(0.0), back))
 }
 
 /// Each learner's drop and recovery over all the known drifts, and drift by drift.

@@ -129,7 +129,8 @@ impl RunResult {
         {
             put(name, json!(self.scores.0.get(position)));
         }
-        let per_class: [(&str, fn(&ClassMetrics) -> Option<f64>); 5] = [
+        type Pick = fn(&ClassMetrics) -> Option<f64>;
+        let per_class: [(&str, Pick); 5] = [
             ("share", |c| c.share),
             ("recall", |c| c.recall),
             ("precision", |c| c.precision),

@@ -147,8 +147,9 @@ pub fn run_tasks(
         Ok(loaded) => task.run(loaded.as_ref(), &stop),
         Err(reason) => bail!(Data, "{reason}"),
     };
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = |sender: mpsc::Sender<_>| {
-        while let Some((task, shared)) = (|| queue.lock().unwrap_or_else(PoisonError::into_inner).next())() {
+        while let Some((task, shared)) = next() {
             let result = match catch_unwind(AssertUnwindSafe(|| attempt(task, shared))) {
                 _ if stop.load(Ordering::Relaxed) => break,
                 Ok(result) => result.unwrap_or_else(|error| RunResult::failed(options_as_keys(&error.to_string()))),

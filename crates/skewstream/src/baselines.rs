@@ -109,7 +109,7 @@ impl RowByRow for Random {
         let first = row.numeric().iter().chain(row.nominal()).filter(|value| !value.is_nan()).take(HASHED_FEATURES);
         let hash =
             derive_seed(first.fold(self.seed, |hash, value| hash.rotate_left(17) ^ value.to_bits()), self.learned);
-        if let Some(&class) = self.classes.get(((hash >> 32) * self.classes.len() as u64 >> 32) as usize) {
+        if let Some(&class) = self.classes.get((((hash >> 32) * self.classes.len() as u64) >> 32) as usize) {
             scores.add(index, class as usize, 1.0);
         }
     }

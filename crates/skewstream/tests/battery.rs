@@ -1,5 +1,8 @@
 //! The rules that every learner keeps, checked on every entry of the registry.
 
+mod common;
+
+use common::model;
 use skewstream::data::{Block, NO_CLASS, Rows, Scores, Width};
 use skewstream::evaluate::with_threads;
 use skewstream::math::Rng;
@@ -28,10 +31,6 @@ fn specs() -> Vec<String> {
         "on_drift(detector=adwin)",
     ];
     learners.chain(variants.map(str::to_owned)).collect()
-}
-
-fn model(spec: &str, seed: u64) -> Model {
-    Model::new(&spec.parse().unwrap(), seed).unwrap()
 }
 
 /// Drifting, imbalanced rows with gaps, late categories, weights, and rows that must not be learned.

@@ -66,6 +66,7 @@ impl Compare {
             Ok(())
         })?;
         drop(progress);
+        stream.spelling_notes().for_each(|note| show::note(format!("note: {note}")));
         let summary = summary(&self.input.stream, &stream, &comparison, self.input.options().positive.is_some());
         if self.json {
             show::note(summary);
@@ -107,10 +108,10 @@ fn shell_word(word: &str) -> String {
 fn summary(name: &str, stream: &Stream, comparison: &Comparison, chosen: bool) -> String {
     let (schema, result) = (stream.schema(), &comparison.baselines[0].result);
     format!(
-        "{name}: {} rows, {} features, {} classes\nThe label is `{}`. The {} class is `{}`, with {} of the rows.",
-        words::count(result.rows),
-        schema.features().len(),
-        schema.classes.len(),
+        "{name}: {}, {}, {}\nThe label is `{}`. The {} class is `{}`, with {} of the rows.",
+        words::counted(result.rows as usize, "row", "rows"),
+        words::counted(schema.features().len(), "feature", "features"),
+        words::counted(schema.classes.len(), "class", "classes"),
         schema.label,
         if chosen { "positive" } else { "rare" },
         result.positive.as_deref().unwrap_or_default(),

@@ -200,6 +200,7 @@ impl Learn {
             known: earlier.as_ref().map(|saved| saved.encoding.clone()),
             live: origin.is_pipe(),
             label_optional: false,
+            ..Reading::default()
         };
         let stream = crate::args::noted(origin.open(&options, self.input.seed, reading)?);
         let mut saved = earlier.map_or_else(

@@ -39,7 +39,12 @@ impl Predict {
             (SavedModel::load(&self.model)?, Origin::find(&self.input.stream, "".as_ref())?);
         let (classes, options) =
             (encoding.schema.classes.clone(), StreamOptions { id: self.id, ..self.input.options() });
-        let reading = Reading { known: Some(encoding.without_label()), live: origin.is_pipe(), label_optional: true };
+        let reading = Reading {
+            known: Some(encoding.without_label()),
+            live: origin.is_pipe(),
+            label_optional: true,
+            ..Reading::default()
+        };
         let mut stream = noted(origin.open(&StreamOptions { label: None, ..options }, self.input.seed, reading)?);
         let output = Output::create(&self.output, stream.file().into_iter().chain([&*self.model]))?;
         let format = self.output_format.or(Format::of_path(&self.output)).unwrap_or(Format::Jsonl);

@@ -60,7 +60,10 @@ impl Tune {
             Settings { seed: self.input.seed, threads: self.threads, protocol: self.protocol.protocol()? },
             Progress::new(),
         );
-        let tuned = tune(self.input.open()?, &search, &settings, |share| Ok(progress.set(Some(share), String::new)))?;
+        let tuned = tune(self.input.open()?, &search, &settings, |share| {
+            progress.set(Some(share), String::new);
+            Ok(())
+        })?;
         drop(progress);
         let both = [("chosen", &tuned.chosen), ("given", &tuned.given)];
         if self.json {

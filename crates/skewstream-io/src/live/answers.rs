@@ -11,7 +11,7 @@ use crate::write::{Field, FieldKind, Output, TableWriter};
 enum Lines {
     Json(Output, Vec<u8>),
     /// With a column of probabilities for this many classes.
-    Table(TableWriter, usize),
+    Table(Box<TableWriter>, usize),
 }
 
 /// Writes predictions as they are made.
@@ -38,7 +38,7 @@ impl Answers {
         let columns: Vec<_> =
             named.chain(classes.names().into_iter().map(|class| (format!("p_{class}"), FieldKind::Number))).collect();
         Ok(Self {
-            lines: Lines::Table(TableWriter::new(output, format, "predictions", &columns)?, classes.len()),
+            lines: Lines::Table(Box::new(TableWriter::new(output, format, "predictions", &columns)?), classes.len()),
             classes: Vec::new(),
         })
     }

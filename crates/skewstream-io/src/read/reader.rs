@@ -31,6 +31,8 @@ pub struct Reading {
     pub live: bool,
     /// Whether the table may lack a label.
     pub label_optional: bool,
+    /// Whether some of a model's columns may be absent, and then count as missing.
+    pub features_optional: bool,
 }
 
 /// The part of a reader that depends on the format.
@@ -158,7 +160,9 @@ impl Reader {
         // A model's features are fixed where the format fixes its columns; the keys of JSON Lines come and go.
         let fixed = is_known && !headings.is_empty();
         encoder.connect(headings, &if fixed { Role::LeftOut("not in the model".to_owned()) } else { Role::Empty });
-        if let (true, absent @ [_, ..]) = (fixed, &encoder.unmatched_features()[..]) {
+        let absent = encoder.unmatched_features();
+        let some_will_do = reading.features_optional && absent.len() < encoder.encoding.schema.features().len();
+        if fixed && !absent.is_empty() && !some_will_do {
             bail!(
                 Data,
                 "{name} lacks {} of the model's columns: {}",
@@ -296,9 +300,10 @@ impl<T: Table> Sampled<T> {
             return Ok(taken);
         }
         if !std::mem::take(&mut self.held) {
-            if state.live && index > 0 && !self.table.is_ready() {
-                return Ok(false);
-            } else if !self.table.advance().map_err(|error| located::<T>(error, &state.name, self.table.place()))? {
+            let would_wait = state.live && index > 0 && !self.table.is_ready();
+            if would_wait
+                || !self.table.advance().map_err(|error| located::<T>(error, &state.name, self.table.place()))?
+            {
                 return Ok(false);
             } else if self.table.headings().len() != state.encoder.columns() {
                 state.encoder.connect(self.table.headings(), &Role::Empty);

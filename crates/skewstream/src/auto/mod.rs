@@ -1,6 +1,7 @@
 //! `auto`: a few unlike learners, a stack that turns their evidence into probabilities, and a decision on top.
 
 mod boosting;
+mod calibration;
 mod decision;
 mod grower;
 mod recent;
@@ -9,6 +10,7 @@ mod stack;
 use serde::{Deserialize, Serialize};
 
 use self::boosting::Boosting;
+use self::calibration::Calibration;
 use self::decision::{Decider, Goal};
 use self::recent::Recent;
 use self::stack::Stack;
@@ -54,6 +56,7 @@ pub(crate) fn entry() -> Entry {
                 scaler: Scaler::default(),
                 shares: Shares::default(),
                 stack: Stack::new(),
+                calibration: Calibration::default(),
                 decider: Decider::new(params.metric),
             }) as Box<dyn Learner>)
         },
@@ -109,6 +112,7 @@ struct Work {
     boosted: Vec<f64>,
     evidence: Vec<Lanes>,
     probabilities: Vec<f64>,
+    calibrated: Vec<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -120,6 +124,7 @@ struct Auto {
     scaler: Scaler,
     shares: Shares,
     stack: Stack,
+    calibration: Calibration,
     decider: Decider,
 }
 
@@ -140,7 +145,7 @@ impl Auto {
         work: &mut Work,
         scores: &mut Scores,
     ) -> u32 {
-        let Work { inputs, logs, boosted, evidence, probabilities } = work;
+        let Work { inputs, logs, boosted, evidence, probabilities, calibrated } = work;
         self.scaler.scale(simd, row, INPUT_LIMIT, inputs);
         evidence.clear();
         evidence.resize(self.shares.slow.len(), Lanes::all(1.0));
@@ -167,7 +172,8 @@ impl Auto {
         }
         self.stack.probabilities(simd, evidence, probabilities);
         let decision = self.decider.decide(probabilities);
-        probabilities.iter().enumerate().for_each(|(class, &probability)| scores.add(index, class, probability));
+        self.calibration.apply(probabilities, calibrated);
+        calibrated.iter().enumerate().for_each(|(class, &probability)| scores.add(index, class, probability));
         scores.set_decision(index, decision);
         decision
     }
@@ -176,6 +182,7 @@ impl Auto {
     fn teach<S: Simd>(&mut self, simd: S, (row, label, weight): (Row<'_>, u32, f64), decision: u32, work: &mut Work) {
         let class = label as usize;
         self.stack.learn(simd, &work.evidence, &work.probabilities, class);
+        self.calibration.learn(&work.probabilities, class);
         if decision != NO_CLASS {
             self.decider.learn(&work.probabilities, class, decision as usize);
         }

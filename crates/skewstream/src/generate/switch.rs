@@ -11,7 +11,7 @@ params! {
     pub struct SwitchParams {
         /// The stream before the drift.
         first: Recipe<dyn Generator> = "agrawal(function=1)";
-        /// The stream after it. Its rows, and so the positions of its own drifts, count from where it takes over.
+        /// The stream after it. The positions of its own drifts count from `position`.
         second: Recipe<dyn Generator> = "agrawal(function=2)";
         ..transition: Transition;
     }
@@ -28,7 +28,7 @@ pub(super) fn entry() -> Entry {
                 recipe.build(rng.bits()).map(|stream| Side::joining(stream, &mut schema))
             };
             let sides = [side(&params.first)?, side(&params.second)?];
-            Ok(Box::new(Switch { sides, schema, transition: params.transition, rng }) as Box<dyn Generator>)
+            Ok(Box::new(Switch { sides, schema, transition: params.transition, last: None, rng }) as Box<dyn Generator>)
         },
     )
     .with_default("width", "0")
@@ -47,8 +47,6 @@ struct Side {
     row: Block,
     placements: Vec<Placement>,
     classes: Vec<u32>,
-    /// The side's own time, which passes only when it is chosen, and the joint time at which it last was.
-    clock: Option<(u64, u64)>,
 }
 
 impl Side {
@@ -66,7 +64,7 @@ impl Side {
         });
         let (placements, mut row) = (placements.collect(), Block::new(own.width()));
         row.add_rows(1);
-        Self { stream, row, placements, classes: merge(&own.classes, &mut joint.classes), clock: None }
+        Self { stream, row, placements, classes: merge(&own.classes, &mut joint.classes) }
     }
 }
 
@@ -74,6 +72,8 @@ struct Switch {
     sides: [Side; 2],
     schema: Schema,
     transition: Transition,
+    /// The time of the last row, and whether it came from the second stream.
+    last: Option<(u64, bool)>,
     rng: Rng,
 }
 
@@ -84,10 +84,11 @@ impl Generator for Switch {
 
     fn draw(&mut self, time: u64, mut row: RowMut<'_>) -> Result<u32> {
         // The choice follows from the time alone, so drawing a row again draws from the same side.
-        let is_new = self.sides.iter().position(|side| side.clock.is_some_and(|(_, last)| last == time));
-        let side = &mut self.sides[is_new.unwrap_or_else(|| usize::from(self.transition.is_new(time, &mut self.rng)))];
-        let own_time = side.clock.map_or(0, |(own, last)| own + u64::from(last != time));
-        side.clock = Some((own_time, time));
+        let same = self.last.filter(|(last, _)| *last == time).map(|(_, is_new)| is_new);
+        let is_new = same.unwrap_or_else(|| self.transition.is_new(time, &mut self.rng));
+        self.last = Some((time, is_new));
+        let own_time = if is_new { time.saturating_sub(self.transition.interval.position) } else { time };
+        let side = &mut self.sides[usize::from(is_new)];
         let class = side.stream.draw(own_time, side.row.row_mut(0))?;
         if side.placements.len() < self.schema.features().len() {
             row.numeric.iter_mut().chain(row.nominal.iter_mut()).for_each(|value| *value = f64::NAN);

@@ -229,6 +229,12 @@ impl Encoder {
         if let Some(column) = self.label {
             let cell = row.cell(column);
             let look_up = || {
+                let classes = &self.encoding.schema.classes;
+                let is_sum =
+                    || cell.plain_number(Decimal::Point).is_some() && same_class(classes, &cell.spelled()).is_none();
+                if classes.len() > 1 && names_a_total(&row.cell(0).spelled()) && is_sum() {
+                    bail!(Data, "this looks like a row of totals, whose sum of labels would become a class; remove it");
+                }
                 self.encoding
                     .class(cell, &self.headings[column])
                     .map_err(|error| error.at(describe(&self.headings, column)))
@@ -270,6 +276,10 @@ impl Encoder {
 /// Programs spell flags in different cases, and all are one category.
 fn category_name(text: &[u8]) -> &[u8] {
     [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag)).unwrap_or(text)
+}
+
+fn names_a_total(text: &[u8]) -> bool {
+    ["total", "totals", "grand total", "sum"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 fn describe(headings: &[Heading], column: usize) -> String {

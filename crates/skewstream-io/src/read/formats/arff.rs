@@ -213,7 +213,7 @@ impl Arff {
             }
             bail!(Data, "an ARFF file needs its @attribute lines and then @data")
         };
-        read_header().map_err(|error: Error| error.at(format!("line {}", lines.number)))?;
+        read_header().map_err(|error: Error| error.at(format!("line {}", lines.number.max(1))))?;
         Ok(Self { fields: Fields::new(lines), headings, word })
     }
 }

@@ -54,6 +54,24 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T> {
     })
 }
 
+/// Python's `json` writes NaN and the infinities as bare words, which JSON lacks. They are missing values.
+fn with_nulls(mut rest: &[u8]) -> Vec<u8> {
+    let (mut line, mut in_string) = (Vec::new(), false);
+    while let Some(&byte) = rest.first() {
+        let word = ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| rest.starts_with(word.as_bytes()));
+        if let (Some(word), false) = (word, in_string) {
+            line.extend(b"null");
+            rest = &rest[word.len()..];
+            continue;
+        }
+        in_string ^= byte == b'"';
+        let (taken, after) = rest.split_at(if byte == b'\\' { rest.len().min(2) } else { 1 });
+        line.extend(taken);
+        rest = after;
+    }
+    line
+}
+
 #[derive(Default)]
 struct Columns {
     names: IndexSet<String, foldhash::fast::RandomState>,
@@ -64,6 +82,12 @@ struct Columns {
 }
 
 impl Columns {
+    fn take_line(&mut self, line: &[u8]) -> Result<()> {
+        self.record.clear();
+        self.next = 0;
+        self.take(line, "", 0)
+    }
+
     fn take(&mut self, object: &[u8], parent: &str, depth: usize) -> Result<()> {
         for (Text(key), value) in parse::<Entries<'_>>(object)?.0 {
             let name = if depth == 0 { key } else { Cow::Owned(format!("{parent}.{key}")) };
@@ -140,9 +164,8 @@ impl Table for JsonLines {
         while let Some(line) = self.lines.next()? {
             let line = self.lines.buffer[line].trim_ascii_end();
             if !line.is_empty() {
-                self.columns.record.clear();
-                self.columns.next = 0;
-                return self.columns.take(line, "", 0).map(|()| true);
+                let taken = self.columns.take_line(line).or_else(|_| self.columns.take_line(&with_nulls(line)));
+                return taken.map(|()| true);
             }
         }
         Ok(false)
