@@ -180,6 +180,11 @@ def test_tune_reports_its_choice_on_rows_that_it_did_not_choose_on(cli):
     assert "base.grace_period" in cli.json("tune", *stream, "-l", "oob(size=2)", "--trials", 4)["parameters"]
 
 
+def test_tune_fits_autos_decisions_to_the_score(cli):
+    tuned = cli("tune", "sea(noise=0.1)", "--rows", 10_000, "--metric", "window_kappa", "--trials", 8).stdout
+    assert "metric=kappa" in tuned or "metric=f1" in tuned
+
+
 def test_the_reference_page_and_completions_follow_the_declarations(cli):
     assert cli("list", "--markdown").stdout == (ROOT / "docs" / "reference.md").read_text()
     assert "improved_oob" in cli("completions", "bash").stdout

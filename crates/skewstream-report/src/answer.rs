@@ -38,13 +38,13 @@ pub fn verdict(ranking: &Ranking) -> Vec<String> {
                 leader.learner,
                 words::score(Some(leader.mean))
             ));
+            sentences.push(format!("It takes {time} a row, and its peak memory is {memory}."));
             sentences.push(match ranking.tests.as_ref().map(|tests| names(&|place, _| place != first && !tests.differ(first, place))) {
                 None if standings.len() == 1 => "It is the only learner, so nothing is tested.".to_owned(),
                 None => format!("With fewer than {LEAST_STREAMS} streams no difference can be significant, so nothing is tested."),
                 Some(level) if level.is_empty() => "It differs significantly from every other learner.".to_owned(),
                 Some(level) => format!("It cannot be told apart from {}.", words::list(&level)),
             });
-            sentences.push(format!("It takes {time} a row, and its peak memory is {memory}."));
             if !baseline.is_empty() {
                 sentences.push(if weak.is_empty() {
                     format!("Every learner beats the best baseline, {baseline}.")

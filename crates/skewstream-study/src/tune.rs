@@ -41,8 +41,8 @@ pub struct Tuned {
     pub given: (Recipe<dyn Learner>, [Option<f64>; 2]),
 }
 
-/// Parameters that trade cost for quality or choose the goal are searched only when named.
-const ONLY_WHEN_NAMED: [&str; 4] = ["size", "max_size", "max_memory", "metric"];
+/// Parameters that trade cost for quality are searched only when named.
+const ONLY_WHEN_NAMED: [&str; 3] = ["size", "max_size", "max_memory"];
 
 struct Dimension {
     path: String,
@@ -68,6 +68,17 @@ impl Dimension {
                     _ => round(current * factor),
                 };
                 Value::Number(drawn.clamp(low, high))
+            }
+            (.., Value::List(items)) => {
+                let dropped = rng.below(items.len() + 1);
+                Value::List(
+                    items
+                        .iter()
+                        .enumerate()
+                        .filter(|(at, _)| *at != dropped || items.len() == 1)
+                        .map(|(_, item)| item.clone())
+                        .collect(),
+                )
             }
             _ => self.current.clone(),
         }
@@ -105,10 +116,8 @@ impl Search {
         let mut all = Vec::new();
         dimensions(start.full(), Some(&self.learner), "", &mut all)?;
         if self.params.is_empty() {
-            let open = all.into_iter().filter(|(dimension, set)| {
-                !set && !ONLY_WHEN_NAMED.contains(&dimension.param.name)
-                    && !matches!(dimension.param.kind, ParamKind::List(_))
-            });
+            let open =
+                all.into_iter().filter(|(dimension, set)| !set && !ONLY_WHEN_NAMED.contains(&dimension.param.name));
             return Ok(open.map(|(dimension, _)| dimension).collect());
         }
         let named = |text: &String| {

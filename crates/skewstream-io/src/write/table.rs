@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
+use rayon::prelude::*;
 use skewstream::{Error, Result};
 
 use super::Output;
@@ -59,51 +60,90 @@ fn arff_text(text: &str) -> Cow<'_, str> {
     ))
 }
 
-/// Rows as lines of text.
-struct TextRows {
-    output: Output,
+/// Cells that one thread spells at a time.
+const PIECE_CELLS: usize = 4096;
+
+/// Whether no format quotes it.
+#[inline]
+fn is_plain(text: &str) -> bool {
+    let mut bytes = text.bytes();
+    bytes.next().is_some_and(|first| first.is_ascii_alphanumeric())
+        && bytes.all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
+}
+
+/// How a row becomes a line of text.
+struct Spelling {
     format: Format,
     /// What goes before each column's value: a separator, and in JSON its key.
     leads: Vec<Vec<u8>>,
     quoting: csv_core::Writer,
+}
+
+impl Spelling {
+    #[inline]
+    fn line<'a>(&self, fields: impl IntoIterator<Item = Field<'a>>, lines: &mut Vec<u8>) -> std::io::Result<()> {
+        for (field, lead) in fields.into_iter().zip(&self.leads) {
+            match lead[..] {
+                [separator] => lines.push(separator),
+                _ => lines.extend(lead),
+            }
+            match (field, self.format) {
+                (Field::Number(number), _) if number.is_finite() => {
+                    let mut buffer = zmij::Buffer::new();
+                    let text = buffer.format_finite(number).as_bytes();
+                    lines.extend(text.strip_suffix(b".0").unwrap_or(text));
+                }
+                (Field::Text(text), Format::Jsonl) => serde_json::to_writer(&mut *lines, text)?,
+                (Field::Text(text), _) if is_plain(text) => lines.extend(text.as_bytes()),
+                (Field::Text(text), Format::Arff) => lines.extend(arff_text(text).as_bytes()),
+                (Field::Text(text), _) => match spreadsheet_text(text) {
+                    text if self.quoting.should_quote(text.as_bytes()) || text.contains([';', '\t']) => {
+                        write!(lines, "\"{}\"", text.replace('"', "\"\""))?
+                    }
+                    text => lines.extend(text.as_bytes()),
+                },
+                (_, Format::Jsonl) => lines.extend(b"null"),
+                (_, Format::Arff) => lines.push(b'?'),
+                _ => {}
+            }
+        }
+        if self.format == Format::Jsonl {
+            lines.push(b'}');
+        }
+        lines.push(b'\n');
+        Ok(())
+    }
+}
+
+/// Rows as lines of text.
+struct TextRows {
+    output: Output,
+    spelling: Spelling,
     lines: Vec<u8>,
 }
 
 impl TextRows {
     #[inline]
     fn row<'a>(&mut self, fields: impl IntoIterator<Item = Field<'a>>) -> std::io::Result<()> {
-        for (field, lead) in fields.into_iter().zip(&self.leads) {
-            match lead[..] {
-                [separator] => self.lines.push(separator),
-                _ => self.lines.extend(lead),
-            }
-            match (field, self.format) {
-                (Field::Number(number), _) if number.is_finite() => {
-                    let mut buffer = zmij::Buffer::new();
-                    let text = buffer.format_finite(number).as_bytes();
-                    self.lines.extend(text.strip_suffix(b".0").unwrap_or(text));
-                }
-                (Field::Text(text), Format::Jsonl) => serde_json::to_writer(&mut self.lines, text)?,
-                (Field::Text(text), _) if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
-                    self.lines.extend(text.as_bytes())
-                }
-                (Field::Text(text), Format::Arff) => self.lines.extend(arff_text(text).as_bytes()),
-                (Field::Text(text), _) => match spreadsheet_text(text) {
-                    text if self.quoting.should_quote(text.as_bytes()) || text.contains([';', '\t']) => {
-                        write!(self.lines, "\"{}\"", text.replace('"', "\"\""))?
-                    }
-                    text => self.lines.extend(text.as_bytes()),
-                },
-                (_, Format::Jsonl) => self.lines.extend(b"null"),
-                (_, Format::Arff) => self.lines.push(b'?'),
-                _ => {}
-            }
-        }
-        if self.format == Format::Jsonl {
-            self.lines.push(b'}');
-        }
-        self.lines.push(b'\n');
+        self.spelling.line(fields, &mut self.lines)?;
         if self.lines.len() >= 1 << 16 { self.drain() } else { Ok(()) }
+    }
+
+    fn rows<'a, F: IntoIterator<Item = Field<'a>>>(
+        &mut self,
+        count: usize,
+        row: impl Fn(usize) -> F + Sync,
+    ) -> std::io::Result<()> {
+        self.drain()?;
+        let (spelling, stride) = (&self.spelling, PIECE_CELLS.div_ceil(self.spelling.leads.len()));
+        let piece = |first: usize| {
+            let mut lines = Vec::with_capacity(20 * PIECE_CELLS);
+            (first..count.min(first + stride))
+                .try_for_each(|index| spelling.line(row(index), &mut lines))
+                .map(|()| lines)
+        };
+        let pieces: Vec<_> = (0..count).into_par_iter().step_by(stride).map(piece).collect();
+        pieces.into_iter().try_for_each(|lines| self.output.write_all(&lines?))
     }
 
     fn drain(&mut self) -> std::io::Result<()> {
@@ -122,7 +162,8 @@ impl TextRows {
             _ => vec![b','],
         };
         let leads = columns.iter().enumerate().map(lead).collect();
-        let mut rows = Self { output, format, leads, quoting: csv_core::Writer::new(), lines: Vec::new() };
+        let spelling = Spelling { format, leads, quoting: csv_core::Writer::new() };
+        let mut rows = Self { output, spelling, lines: Vec::new() };
         match format {
             Format::Jsonl => {}
             Format::Arff => {
@@ -175,6 +216,18 @@ impl TableWriter {
             Rows::Parquet(rows) => rows.row(fields),
         }
         .map_err(|error| Error::io(&self.name)(error))
+    }
+
+    /// Writes `count` rows, which all cores turn into text.
+    pub fn rows<'a, F: IntoIterator<Item = Field<'a>>>(
+        &mut self,
+        count: usize,
+        row: impl Fn(usize) -> F + Sync,
+    ) -> Result<()> {
+        match &mut self.rows {
+            Rows::Text(rows) => rows.rows(count, row).map_err(|error| Error::io(&self.name)(error)),
+            Rows::Parquet(_) => (0..count).try_for_each(|index| self.row(row(index))),
+        }
     }
 
     /// Sends the rows so far on their way, where the format allows it.
