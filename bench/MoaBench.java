@@ -64,7 +64,7 @@ public class MoaBench {
         };
         best(job, 0.5);
         limit[0] = rows.size();
-        double seconds = best(job, 1.0);
+        double seconds = best(job, 0.7);
         double logs = 0, present = 0;
         for (int label = 0; label < classes; label++) {
             if (counts[0][label] == 0) continue;

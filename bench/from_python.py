@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
         rows = river_peer.read_rows(path, min(args.rows, 100_000))
         features, labels = pandas.DataFrame([x for x, _ in rows]), pandas.Series([y for _, y in rows])
         for learner in args.learners or LEARNERS:
-            peer, _, done = river_peer.run_loop(river_peer.build(learner, rows), rows, seconds=2)
+            peer, _, done = river_peer.run_loop(river_peer.LEARNERS[learner](), rows, seconds=2)
             own = min(river_peer.run_loop(skewstream.learner(learner), rows[:done])[0] for _ in range(3))
             frame = best_of(partial(learn_frame, learner, features, labels), 3) / len(rows)
             library = ours(path, learner, len(rows))[0]

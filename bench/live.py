@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def answer_with_river(name: str) -> None:
-    model = river_peer.build(name, [])
+    model = river_peer.LEARNERS[name]()
     for line in sys.stdin:
         x = json.loads(line)
         y = x.pop("class")

@@ -11,6 +11,9 @@ from common import WORK, output
 CAPYMOA = "capymoa==0.15.1"
 PACKAGES = ("river", "pandas", "pyarrow")
 
+# Left to grow its heap, the JVM spends most of a first run on page faults, which would flatter us fourfold.
+HEAP = ("-XX:+UseParallelGC", "-Xms768m", "-Xmn96m", "-XX:+AlwaysPreTouch")
+
 HAT = "trees.HoeffdingAdaptiveTree"
 # MOA's form of each of our learners, at the same settings.
 MOA_LEARNERS = {
@@ -57,5 +60,5 @@ def class_path() -> str:
 
 def moa(*job: object) -> list[list[float]]:
     """The figures that MoaBench prints for a job, line by line."""
-    lines = output(["java", "-cp", class_path(), "MoaBench", *job]).splitlines()
+    lines = output(["java", *HEAP, "-cp", class_path(), "MoaBench", *job]).splitlines()
     return [[float(word) for word in line.split()] for line in lines if line[:1].isdigit()]

@@ -6,13 +6,14 @@ use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyDict};
-use skewstream::data::{Block, Scores, Source};
-use skewstream::{Model, Result, bail, limits};
+use skewstream::data::{Block, Scores};
+use skewstream::{Model, Result, limits};
 use skewstream_io::read::{Encoding, Reader, Reading};
 use skewstream_io::{ModelWriter, SavedModel, StreamOptions};
 
 use crate::errors::{OrRaise, interruptibly};
 use crate::foreign::UNPICKLING;
+use crate::pass::Pass;
 use crate::rows::{Keys, Labels};
 
 #[pyclass(module = "skewstream._native", subclass)]
@@ -48,65 +49,6 @@ impl Learner {
     fn score(&mut self, x: &Bound<'_, PyAny>) -> PyResult<()> {
         self.encode(x, false)?;
         self.saved.model.predict(self.row.rows().features, &mut self.scores).or_raise()
-    }
-}
-
-/// What to do with the rows of a table.
-struct Pass {
-    labels: Option<Vec<u32>>,
-    weights: Option<Vec<f64>>,
-    predicts: bool,
-}
-
-impl Pass {
-    /// Returns the bytes of each row's decision and of its scores.
-    fn run(
-        &self,
-        saved: &mut SavedModel,
-        mut reader: Reader,
-        report: &dyn Fn(f64) -> Result<()>,
-    ) -> Result<(Vec<u8>, Vec<u8>)> {
-        let (mut block, mut scores, mut decisions, mut done) = (Block::default(), Scores::default(), Vec::new(), 0);
-        let (mut all_decisions, mut all_scores, classes) =
-            (Vec::new(), Vec::new(), saved.encoding.schema.classes.len());
-        while {
-            reader.read(&mut block, reader.schema().width().block_rows())?;
-            !block.is_empty()
-        } {
-            if saved.model.recipe().is_foreign() {
-                block.attach_names(reader.schema());
-            }
-            if let Some(labels) = &self.labels {
-                let Some(labels) = labels.get(done..done + block.len()) else {
-                    bail!(Usage, "the table has more rows than its {} labels", labels.len())
-                };
-                labels.iter().enumerate().for_each(|(row, &label)| {
-                    block.set_label(row, label, self.weights.as_ref().map_or(1.0, |weights| weights[done + row]))
-                });
-                if saved.encoding.schema.size() != reader.schema().size() {
-                    saved.encoding.schema = reader.schema().clone();
-                }
-                saved.counts.rows += block.len() as u64;
-            }
-            match (&self.labels, self.predicts) {
-                (None, _) => saved.model.predict(block.rows().features, &mut scores)?,
-                (_, true) => saved.model.test_then_train(block.rows(), &mut scores)?,
-                (_, false) => saved.model.learn(block.rows())?,
-            }
-            if self.predicts {
-                scores.decide(&mut decisions);
-                all_decisions.extend(decisions.iter().flat_map(|decision| decision.to_ne_bytes()));
-                (0..block.len()).for_each(|row| {
-                    (0..classes).for_each(|class| all_scores.extend(scores.get(row, class).to_ne_bytes()))
-                });
-            }
-            done += block.len();
-            report(0.0)?;
-        }
-        if let Some(labels) = self.labels.as_ref().filter(|labels| labels.len() > done) {
-            bail!(Usage, "the table has {done} rows, but {} labels", labels.len());
-        }
-        Ok((all_decisions, all_scores))
     }
 }
 

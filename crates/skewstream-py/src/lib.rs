@@ -5,6 +5,7 @@ mod detector;
 mod errors;
 mod foreign;
 mod learner;
+mod pass;
 mod rows;
 mod runs;
 mod tables;
