@@ -1170,8 +1170,8 @@ class Switch(Generator):
     first
         The stream before the drift. It takes any generator.
     second
-        The stream after it. Its rows, and so the positions of its own drifts, count from where it takes
-        over. It takes any generator.
+        The stream after it. The positions of its own drifts count from `position`. It takes any
+        generator.
     ramp
         How the new concept's share rises. MOA's sigmoid is 0.12 and 0.88 at the ends of the width, with
         long tails. It takes one of linear, sigmoid.

@@ -108,9 +108,7 @@ impl Reader {
         let seen =
             Arff::recognises(start).then_some(Format::Arff).or(JsonLines::recognises(start).then_some(Format::Jsonl));
         match options.format.or(seen).or(named) {
-            Some(Format::Arff) => {
-                Self::start(Arff::open(lines).map_err(|error| error.at(name))?, name, options, reading, position)
-            }
+            Some(Format::Arff) => Self::start(Arff::open(lines, name)?, name, options, reading, position),
             Some(Format::Jsonl) => Self::start(JsonLines::open(lines), name, options, reading, position),
             Some(Format::Parquet) => bail!(Data, "{name} is not a Parquet file"),
             _ => Self::start(

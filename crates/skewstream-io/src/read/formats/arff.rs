@@ -191,7 +191,7 @@ impl Arff {
         lines.take(3).any(|line| begins(line, "@relation") || begins(line, "@attribute"))
     }
 
-    pub fn open(mut lines: Lines) -> Result<Self> {
+    pub fn open(mut lines: Lines, name: &str) -> Result<Self> {
         let (mut headings, mut word) = (Vec::new(), Vec::new());
         let mut read_header = || {
             while let Some(line) = lines.next()? {
@@ -213,7 +213,7 @@ impl Arff {
             }
             bail!(Data, "an ARFF file needs its @attribute lines and then @data")
         };
-        read_header().map_err(|error: Error| error.at(format!("line {}", lines.number.max(1))))?;
+        read_header().map_err(|error: Error| error.at(format!("{name}, line {}", lines.number.max(1))))?;
         Ok(Self { fields: Fields::new(lines), headings, word })
     }
 }
