@@ -64,6 +64,7 @@ pub fn metric(name: &str) -> String {
         ("kappa_m", "kappa-M"),
         ("kappa_t", "kappa-T"),
         ("mean_q", "mean Q"),
+        ("mean_", "curve "),
         ("_", " "),
     ];
     spellings.iter().fold(name.to_owned(), |name, (plain, spelled)| name.replace(plain, spelled))

@@ -9,9 +9,9 @@ use crate::Format;
 use crate::write::{Field, FieldKind, Output, TableWriter};
 
 enum Lines {
-    Json(Output, Vec<u8>),
+    Json(Box<Output>, Vec<u8>),
     /// With a column of probabilities for this many classes.
-    Table(Box<TableWriter>, usize),
+    Table(TableWriter, usize),
 }
 
 /// Writes predictions as they are made.
@@ -25,7 +25,7 @@ impl Answers {
     /// Starts the output. A table has a column of probabilities only for the `classes` known now; JSON has them all.
     pub fn new(output: Output, format: Format, classes: &Dictionary, has_ids: bool) -> Result<Self> {
         if format == Format::Jsonl {
-            return Ok(Self { lines: Lines::Json(output, Vec::new()), classes: Vec::new() });
+            return Ok(Self { lines: Lines::Json(Box::new(output), Vec::new()), classes: Vec::new() });
         }
         let named = [
             ("row", FieldKind::Integer),
@@ -38,7 +38,7 @@ impl Answers {
         let columns: Vec<_> =
             named.chain(classes.names().into_iter().map(|class| (format!("p_{class}"), FieldKind::Number))).collect();
         Ok(Self {
-            lines: Lines::Table(Box::new(TableWriter::new(output, format, "predictions", &columns)?), classes.len()),
+            lines: Lines::Table(TableWriter::new(output, format, "predictions", &columns)?, classes.len()),
             classes: Vec::new(),
         })
     }
