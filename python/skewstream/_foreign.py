@@ -48,8 +48,9 @@ class Foreign:
         self.model, self.classes, self._is_factory = model, classes, is_factory
         self.name = name or type(example).__name__
         self.version = version
-        settings = getattr(example, "_get_params", None) or getattr(example, "get_params", dict)
-        described = re.sub(r" at 0x[0-9a-f]+", "", f"{self.name} {version!r} {classes} {settings()!r}")
+        settings = getattr(example, "_get_params", None) or getattr(example, "get_params", None)
+        parameters = settings() if settings else getattr(example, "__dict__", {})
+        described = re.sub(r" at 0x[0-9a-f]+", "", f"{self.name} {version!r} {classes} {parameters!r}")
         digest = uuid.uuid4().hex if version is None else hashlib.sha256(described.encode()).hexdigest()
         self._key = f"py_{re.sub('[^0-9A-Za-z]+', '_', self.name)[:60]}_{digest[:20]}"
 

@@ -162,6 +162,18 @@ def test_the_rows_before_a_bad_one_in_a_file_are_kept(cli, payments):
     assert cli.json("inspect", "m.model")["rows"] == 3000
 
 
+def test_a_mended_file_goes_on_from_its_bad_row(cli, payments):
+    learn = ("learn", "day.csv", "--label", "is_fraud", "-l", "hat", "--model", "m", "--quiet")
+    lines = Path("payments.csv").read_text().splitlines(keepends=True)
+    Path("day.csv").write_text("".join([*lines[:2500], "1,web,2,0,extra\n", *lines[2501:]]))
+    cli(*learn, status=1)
+    Path("day.csv").write_text("".join(lines))
+    assert "holds 3,000 rows" in cli(*learn).stderr
+    Path("day.csv").write_text("".join([lines[0], *reversed(lines[1:])]))
+    assert "holds 6,000 rows" in cli(*learn).stderr
+    assert "unknown positive class" in cli(*learn, "--positive", "yes", status=2).stderr
+
+
 def test_one_model_file_serves_the_command_and_python(cli, payments):
     cli("learn", "payments.csv", *LABEL, "--model", "cli.model", "-q")
     own, before = skewstream.Auto(), Path("cli.model").read_bytes()

@@ -102,6 +102,14 @@ def test_any_hashable_is_a_label_and_features_come_and_go():
     assert [model.predict_one({"kind": f"k{step}", "unseen": "x"}) for step in range(5)] == labels
 
 
+def test_a_table_may_lack_a_column_but_not_rename_one(payments):
+    model, X = skewstream.HAT(), payments.drop(columns="is_fraud")
+    model.learn_many(X, payments.is_fraud)
+    assert model.predict_many(X.drop(columns="amount")).equals(model.predict_many(X.assign(amount=float("nan"))))
+    with pytest.raises(ValueError, match="amount"):
+        model.predict_many(X.rename(columns={"amount": "amt"}))
+
+
 def test_logistic_follows_rivers():
     ours, theirs = skewstream.Logistic(), preprocessing.StandardScaler() | linear_model.LogisticRegression()
     for x, y in skewstream.Hyperplane(rows=3000):

@@ -93,6 +93,12 @@ fn categories_that_differ_in_letter_case_get_a_note() {
 }
 
 #[test]
+fn spellings_of_one_category_or_class_are_one() {
+    let text = format!("shop_id,class\n{}", "17,True\n17.0,1\n4,0\n4.0,FALSE\n".repeat(5));
+    assert_eq!(read("a.csv", text).unwrap()[..4], ["17|True", "17|True", "4|0", "4|0"]);
+}
+
+#[test]
 fn pythons_nan_in_json_is_missing() {
     let lines = r#"{"a": 1.5, "b": "x", "class": 0}
 {"a": NaN, "b": "\"NaN", "class": 1}
@@ -127,14 +133,16 @@ fn arff_is_read_in_full() {
 fn a_refusal_names_the_place_and_the_cause() {
     let arff = |rows: &str| format!("@relation r\n@attribute a numeric\n@attribute c {{x,y}}\n@data\n{rows}");
     let late_text = format!("a,class\n{}ten,1\n", "1,0\n2,1\n".repeat(3000));
-    let continuous = format!("a,target\n{}", (0..500).map(|n| format!("1,{n}.37\n")).collect::<String>());
+    let continuous = (0..500).map(|n| format!("1,{n}.37\n")).collect::<String>();
+    let grouped = format!("amount;class\n{}", "125;0\n1.034;1\n".repeat(20));
     for (name, text, causes) in [
         ("a.arff", arff("1,x\n2,z\n"), ["a.arff, line 6", "`z`"]),
         ("a.arff", arff("1,x\n2\n"), ["a.arff, line 6", "2"]),
         ("a.arff", "@relation r\n@attribute bag relational\n".to_owned(), ["a.arff, line 2", "relational"]),
         ("a.csv", late_text, ["a.csv, line 6002", "--nominal"]),
         ("a.csv", "id,a,class\np1,2.5,1\np2,3.5,0\np3,1.5,1\nTotal,7.5,2\n".to_owned(), ["line 5", "totals"]),
-        ("a.csv", continuous, ["target", "continuous"]),
+        ("a.csv", continuous, ["label", "continuous"]),
+        ("a.csv", grouped, ["`amount`", "--decimal comma"]),
         ("a.jsonl", "{\"a\":1,\"class\":0}\n{\"a\":".to_owned(), ["a.jsonl, line 2", "JSON"]),
     ] {
         let message = read(name, text).unwrap_err().to_string();

@@ -11,7 +11,7 @@ use skewstream::drift::Detector;
 use skewstream::spec::Recipe;
 use skewstream::{Error, Learner, Model, Result, bail, limits};
 use skewstream_io::live::{Answers, Bookmark, Monitor, Session};
-use skewstream_io::read::Reading;
+use skewstream_io::read::{Reading, same_class};
 use skewstream_io::write::Output;
 use skewstream_io::{Format, ModelWriter, Origin, SavedModel, Stream, StreamOptions};
 use skewstream_report::words;
@@ -158,6 +158,10 @@ impl Learn {
             let Some(session) = session.as_mut() else { return Err(Error::Interrupted) };
             match count {
                 None => session.count_bad_row(),
+                // A misspelt positive class shows only once all the rows are in.
+                Some(0) if !origin.is_pipe() && self.input.options().positive.is_some() => {
+                    return stream.positive(0).map(drop);
+                }
                 Some(0) => return Ok(()),
                 Some(count) if rows < done => rows += count as u64,
                 Some(count) => {
@@ -191,10 +195,6 @@ impl Learn {
                 self.model.display()
             );
         }
-        let mut bookmark = Bookmark::start_of(origin, self.input.seed)?;
-        if let (Some(now), Some(then)) = (&mut bookmark, earlier.as_ref().and_then(|saved| saved.bookmark.as_ref())) {
-            now.resume_from(then)?;
-        }
         let options = StreamOptions { id: self.id.clone(), ..self.input.options() };
         let reading = Reading {
             known: earlier.as_ref().map(|saved| saved.encoding.clone()),
@@ -202,6 +202,10 @@ impl Learn {
             label_optional: false,
             ..Reading::default()
         };
+        let mut bookmark = Bookmark::start_of(origin, self.input.seed)?;
+        if let (Some(now), Some(then)) = (&mut bookmark, earlier.as_ref().and_then(|saved| saved.bookmark.as_ref())) {
+            now.resume_from(then, || origin.open(&options, self.input.seed, reading.clone()))?;
+        }
         let stream = crate::args::noted(origin.open(&options, self.input.seed, reading)?);
         let mut saved = earlier.map_or_else(
             || Model::new(&recipe, self.input.seed).map(|model| SavedModel::new(model, stream.encoding())),
@@ -212,6 +216,14 @@ impl Learn {
         saved.waiting.expired_label = self.expired_label.clone().or(saved.waiting.expired_label);
         if (self.wait.is_some() || self.expired_label.is_some()) && !saved.encoding.has_ids() {
             bail!(Usage, "--wait and --expired-label need --id");
+        }
+        let classes = &saved.encoding.schema.classes;
+        if let Some(name) = self
+            .expired_label
+            .as_ref()
+            .filter(|name| classes.len() > 1 && same_class(classes, name.as_bytes()).is_none())
+        {
+            return Err(Error::unknown("class", name, classes.names().iter().map(String::as_str)));
         }
         let start_answers = || {
             Answers::new(

@@ -51,7 +51,7 @@ impl Session {
                 expired_label.map_or(Ok(()), |label| self.learn_late(expired, label))?;
             }
         }
-        self.saved.bookmark.iter_mut().for_each(|bookmark| bookmark.rows += rows.len() as u64);
+        self.saved.bookmark.iter_mut().for_each(|bookmark| bookmark.advance(rows));
         self.answers.as_mut().map_or(Ok(()), Answers::flush)?;
         self.torn = false;
         Ok(())

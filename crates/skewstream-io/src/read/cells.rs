@@ -242,12 +242,18 @@ pub(super) fn class_name(text: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// The code of a class by any of its spellings. Letter case tells apart only names of one letter.
+/// The code of a class by any of its spellings. Letter case tells apart only names of one letter, and 1 is true.
 pub fn same_class(classes: &Dictionary, text: &[u8]) -> Option<u32> {
     let name = class_name(trim(text));
     let alike =
         |code: &u32| name.len() > 1 && classes.bytes(*code).is_some_and(|known| known.eq_ignore_ascii_case(&name));
-    classes.find(&name).or_else(|| (0..classes.len() as u32).find(alike))
+    let flag = |name: &[u8]| {
+        [("0", "false"), ("1", "true")]
+            .iter()
+            .position(|(digit, word)| name == digit.as_bytes() || name.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let same_flag = |code: &u32| flag(&name).is_some() && classes.bytes(*code).and_then(flag) == flag(&name);
+    classes.find(&name).or_else(|| (0..classes.len() as u32).find(|code| alike(code) || same_flag(code)))
 }
 
 #[cfg(test)]

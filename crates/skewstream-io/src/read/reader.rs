@@ -154,12 +154,16 @@ impl Reader {
             None => decide(headings, &sample, options, rows.table.label_is_last(), !reading.label_optional)
                 .map_err(|error| error.at(name))?,
         };
+        let known_columns = encoding.columns.len();
         let mut encoder = Encoder::new(encoding);
         // A model's features are fixed where the format fixes its columns; the keys of JSON Lines come and go.
         let fixed = is_known && !headings.is_empty();
         encoder.connect(headings, &if fixed { Role::LeftOut("not in the model".to_owned()) } else { Role::Empty });
         let absent = encoder.unmatched_features();
-        let some_will_do = reading.features_optional && absent.len() < encoder.encoding.schema.features().len();
+        // An unknown column beside an absent one is likely to be that one under another name.
+        let some_will_do = reading.features_optional
+            && encoder.encoding.columns.len() == known_columns
+            && absent.len() < encoder.encoding.schema.features().len();
         if fixed && !absent.is_empty() && !some_will_do {
             bail!(
                 Data,

@@ -47,7 +47,9 @@ pub(crate) fn entry() -> Entry {
          decision is made from those to suit the metric, so it is often not the most probable class.",
         |params: AutoParams, seed| {
             let (mut rng, has) = (Rng::new(seed), |part| params.parts.contains(&part));
-            let forest = has(Part::Forest).then(|| Member::new(&"arf(size=3)".parse()?, rng.bits())).transpose()?;
+            let forest = has(Part::Forest)
+                .then(|| Member::new(&"arf(size=3, max_memory=2)".parse()?, rng.bits()))
+                .transpose()?;
             Ok(Box::new(Auto {
                 forest,
                 boosting: has(Part::Boosting).then(|| Boosting::new(rng.bits())),

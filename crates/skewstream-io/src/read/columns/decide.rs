@@ -245,6 +245,15 @@ pub(in crate::read) fn decide(
                 "line {line}, column `{name}`: is the comma in `{text}` a decimal mark or does it group digits? Say --decimal comma or --decimal point"
             );
         }
+        if reads_numbers
+            && options.decimal.or(usual.filter(|mark| *mark == Decimal::Comma)).is_none()
+            && candidate.evidence.may_group_by_point()
+        {
+            bail!(
+                Usage,
+                "column `{name}`: every point has three digits after it, as in 1.034. If it groups digits, say --decimal comma; if not, --decimal point"
+            );
+        }
         encoding.columns.push(Column { name, role, decimal: decimal.unwrap_or_default() });
     }
     if let Some(name) = awaited_label {

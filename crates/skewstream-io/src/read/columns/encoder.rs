@@ -273,9 +273,10 @@ impl Encoder {
     }
 }
 
-/// Programs spell flags in different cases, and all are one category.
+/// Programs spell flags in different cases, and pandas writes 17.0 for 17 in a column with gaps. Each is one category.
 fn category_name(text: &[u8]) -> &[u8] {
-    [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag)).unwrap_or(text)
+    let whole = text.strip_suffix(b".0").filter(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit));
+    whole.or_else(|| [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag))).unwrap_or(text)
 }
 
 fn names_a_total(text: &[u8]) -> bool {

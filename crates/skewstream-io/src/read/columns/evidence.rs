@@ -22,6 +22,8 @@ pub(super) struct Evidence<'a> {
     pub marks: [usize; 2],
     /// A number such as 1,234 that reads either way, with its place.
     pub ambiguous: Option<(String, u64)>,
+    has_point: bool,
+    has_bare_hundreds: bool,
     /// Numbers that could be dates written as 20240131.
     compact_dates: usize,
     texts: usize,
@@ -31,6 +33,11 @@ pub(super) struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
+    /// Whether its numbers look like 125 and 1.034, where the point may well group digits.
+    pub fn may_group_by_point(&self) -> bool {
+        self.has_point && self.has_bare_hundreds && self.marks == [0, 0] && self.values() >= 20
+    }
+
     /// `count_all` counts the different numbers past [`MANY`].
     #[inline]
     pub fn add(&mut self, cell: Cell<'a>, place: u64, missing: &MissingWords, count_all: bool) {
@@ -40,7 +47,10 @@ impl<'a> Evidence<'a> {
                 && from[..len].contains(&b'.')
             {
                 self.marks[0] += usize::from(written_number(&from[..len], Decimal::Comma).is_none());
+                self.has_point = true;
             }
+            self.has_bare_hundreds |=
+                (100.0..1000.0).contains(&number) && self.marks[0] == 0 && !cell.spelled().contains(&b'.');
             return self.add_number(number, count_all);
         }
         let text = cell.spelled();
