@@ -131,4 +131,5 @@ def test_auto_is_calibrated_whatever_it_decides(cli):
     assert for_gmean["gmean"] > for_kappa["gmean"] and for_kappa["kappa"] > for_gmean["kappa"]
     assert run(cli, *stream, "-l", "auto(metric=f1)")[0]["minority_f1"] > for_gmean["minority_f1"]
     bins = table.assign(y=table.label == "1").groupby(pandas.qcut(table.p_1, 10), observed=True)[["y", "p_1"]].mean()
-    assert (bins.y - bins.p_1).abs().max() < 0.03
+    gaps = (bins.y - bins.p_1).abs()
+    assert gaps.mean() < 0.015 and gaps.max() < 0.05

@@ -154,7 +154,7 @@ def test_detectors_and_generators(cli):
     assert len(alarms) == 1 and 1000 < alarms[0] < 1040
     stream = skewstream.Switch(first=skewstream.Agrawal(), second="agrawal(function=3)", position=70, seed=3, rows=5000)
     cli("generate", stream, "--seed", 3, "--rows", 5000, "-o", "rows.csv")
-    expected = pandas.read_csv("rows.csv", float_precision="round_trip")
+    expected = pandas.read_csv("rows.csv")
     assert stream.to_frame().to_dict("records") == [x | {"class": y} for x, y in stream] == expected.to_dict("records")
     assert stream.drifts == [(70, 70)]
 

@@ -29,7 +29,7 @@ vary = { minority = [0.05, 0.1, 0.2, 0.4], speed = ["sudden", "gradual"] }
 
 def exported(cli, *folders, table="runs"):
     cli("export", *folders, "--table", table, "-o", "table.csv")
-    return pandas.read_csv("table.csv", float_precision="round_trip").drop(columns="cpu_seconds")
+    return pandas.read_csv("table.csv").drop(columns="cpu_seconds")
 
 
 @pytest.fixture
