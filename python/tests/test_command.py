@@ -205,3 +205,9 @@ def test_the_examples_in_the_docs_run(page):
             assert done.returncode == 0, done.stderr.decode()
     links = re.findall(r"\]\((?!http)([^)#]+)", text)
     assert [link for link in links if not (ROOT / page).parent.joinpath(link).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["rows.xlsx", "rows.json", "rows.csv.zip"])
+def test_a_name_that_promises_another_format_is_refused(cli, name):
+    assert "cannot be written" in cli("generate", "sine1", "-o", name, status=2).stderr
+    assert not list(Path().glob("*rows*"))

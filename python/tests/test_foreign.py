@@ -85,6 +85,13 @@ def test_stored_runs_are_reused_only_under_an_unchanged_version():
     assert len({first.mine, edited.mine, unversioned.mine, unversioned_again.mine}) == 4
 
 
+def test_a_changed_attribute_is_another_learner():
+    first, same, changed = Rule(), Rule(), Rule()
+    first.threshold, same.threshold, changed.threshold = 0.5, 0.5, 0.6
+    keys = [skewstream.Foreign(rule, version="1").register() for rule in (first, same, changed)]
+    assert keys[0] == keys[1] != keys[2]
+
+
 def test_a_study_on_dask_equals_the_local_one_even_when_a_worker_dies(payments):
     streams = [*PLAN["streams"], {"source": "payments.csv", "label": "is_fraud", "ignore": ["channel"]}]
     plan = PLAN | {"seeds": 8, "streams": streams, "learners": ["oob", naive_bayes.GaussianNB()]}

@@ -128,6 +128,31 @@ def test_expired_rows_are_counted_learned_and_scored_as_predicted_at_the_time(cl
     assert status["recall"] == {"ok": 0.5, "fraud": 0}
 
 
+def test_a_waiting_row_outlives_a_misnamed_label_and_a_repeat_is_counted(cli):
+    lines = [{"id": "a", "x": 1.5}, {"id": "a", "x": 2.5}, {"id": "a", "isFraud": 1}, {"id": "a", "is_fraud": 1}]
+    words = ("learn", "-", "--model", "m.model", *LABEL, "--id", "id", "--wait", 7)
+    done = cli(*words, stdin="".join(json.dumps(line) + "\n" for line in lines))
+    assert len(done.stdout.splitlines()) == 2 and "neither a label in `is_fraud`" in done.stderr
+    saved = cli.json("inspect", "m.model")
+    assert [saved["counts"][key] for key in ("repeated", "bad_rows", "late_labels")] == [1, 1, 1]
+    assert (saved["learned"], saved["wait"]) == (1, 7)
+
+
+@pytest.mark.parametrize("first, second", [(".", ","), (",", ".")])
+def test_a_model_reads_each_file_with_its_own_decimal_mark(cli, payments, first, second):
+    for mark, name in ((first, "first.csv"), (second, "second.csv")):
+        payments.to_csv(name, index=False, sep=";", decimal=mark)
+    cli("learn", "first.csv", *LABEL, "-l", "hat", "--model", "m.model", "-q")
+    own, other = (cli.lines("predict", name, "--model", "m.model") for name in ("first.csv", "second.csv"))
+    assert own == other
+
+
+def test_a_misspelt_binary_class_is_named_and_never_goes_on_unnoticed(cli, payments):
+    learn = ("learn", "payments.csv", "--label", "channel", "--binary", "-l", "hat", "--model", "m", "-q", "--positive")
+    assert "`phone`" in cli(*learn, "phome", status=2).stderr
+    assert "sets `phome` against the other classes" in cli(*learn, "phone", status=1).stderr
+
+
 def test_status_lines_report_the_drift(cli):
     words = ("sine1(drift=real, position=5000)", "--rows", 8000, "-l", "naive_bayes", "-q", "--status-every", 2000)
     cli("learn", *words, "--model", "m.model", "--status", "s.jsonl", "--window", 2000)
@@ -147,6 +172,8 @@ def test_a_model_that_does_not_fit_is_refused_and_left_alone(cli, payments):
         (b"amount,channel\n", ["payments.csv"], "not a skewstream model"),
         (good[:8] + b"\x09" + good[9:], ["payments.csv"], "format version 9"),
         (good, ["payments.csv", "-l", "oob"], "holds `hat`, not `oob`"),
+        (good, ["payments.csv", "--nominal", "amount"], "has learned `amount` as numbers"),
+        (good, ["payments.csv", "--binary", "--positive", "1"], "made without --binary"),
         (good, ["narrow.csv"], "lacks 1 of the model's columns: channel"),
         (good, ["payments.csv", "--label", "channel"], "the model's label is `is_fraud`"),
     ]:

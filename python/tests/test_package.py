@@ -172,3 +172,17 @@ def test_ctrl_c_stops_work_that_runs_without_the_gil():
 def test_the_examples_run(example, words, capsys):
     runpy.run_path(str(ROOT / "examples" / f"{example}.py"), run_name="__main__")
     assert words in capsys.readouterr().out
+
+
+def test_keys_and_columns_match_in_any_letter_case(payments):
+    features, labels = payments.drop(columns="is_fraud"), payments.is_fraud
+    shouting = features.rename(columns=str.upper)
+    plain, mixed = skewstream.NaiveBayes(), skewstream.NaiveBayes()
+    plain.learn_many(features, labels)
+    mixed.learn_many(features[:1000], labels[:1000])
+    mixed.learn_many(shouting[1000:], labels[1000:])
+    assert mixed.predict_proba_one(shouting.iloc[0].to_dict()) == plain.predict_proba_one(features.iloc[0].to_dict())
+    both = skewstream.NaiveBayes()
+    for value in range(20):
+        both.learn_one({"a": value % 3, "A": value}, value >= 10)
+    assert [both.predict_one({"a": 1, "A": value}) for value in (2, 17)] == [False, True]

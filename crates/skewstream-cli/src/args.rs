@@ -1,7 +1,6 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use clap::Args;
 use skewstream::Result;
@@ -148,9 +147,4 @@ pub fn thread_count() -> clap::builder::RangedU64ValueParser<usize> {
 
 pub fn all_cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
-}
-
-/// The format to write: the one asked for, else the one that the name states, else CSV.
-pub fn output_format(asked: Option<Format>, path: &Path) -> Format {
-    asked.or(Format::of_path(path)).unwrap_or(Format::Csv)
 }

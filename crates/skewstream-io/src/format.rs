@@ -4,7 +4,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use skewstream::{Error, Result};
+use skewstream::{Error, Result, bail};
 
 /// A format for tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +40,24 @@ impl FromStr for Format {
     }
 }
 
+/// Endings that promise another program something that is not written here.
+const UNWRITTEN: [&str; 15] =
+    ["xlsx", "xls", "ods", "json", "xml", "html", "feather", "arrow", "orc", "db", "pkl", "zip", "xz", "bz2", "7z"];
+
 impl Format {
+    /// The format to write to a file: the one asked for, else the one that its name states, else the usual one.
+    pub fn for_output(path: &Path, asked: Option<Self>, usual: Self) -> Result<Self> {
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if asked.is_none() && UNWRITTEN.contains(&&*ending) {
+            bail!(
+                Usage,
+                "{}: .{ending} files cannot be written; end the name in .csv, .tsv, .arff, .jsonl or .parquet, and then in .gz or .zst to compress it",
+                path.display()
+            );
+        }
+        Ok(asked.or(Self::of_path(path)).unwrap_or(usual))
+    }
+
     /// The format that a file's name states, before any ending for its compression.
     pub fn of_path(path: &Path) -> Option<Self> {
         path.file_name()?

@@ -196,8 +196,7 @@ impl Stream {
                 .and_then(|name| classes.find(name.as_bytes()))
                 .unwrap_or(rarest));
         };
-        same_class(classes, name.as_bytes())
-            .ok_or_else(|| Error::unknown("positive class", name, classes.names().iter().map(String::as_str)))
+        same_class(classes, name.as_bytes()).ok_or_else(|| self.encoding().unknown_positive(name))
     }
 }
 

@@ -44,6 +44,7 @@ fn every_way_to_save_a_table_gives_its_values() {
     let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let texts = [
         clean.to_owned(),
+        clean.trim_end().to_owned(),
         clean.replace(',', "\t"),
         clean.replace(',', ";").replace('.', ","),
         clean.replace(',', " | "),
@@ -141,6 +142,7 @@ fn a_refusal_names_the_place_and_the_cause() {
         ("a.arff", "@relation r\n@attribute bag relational\n".to_owned(), ["a.arff, line 2", "relational"]),
         ("a.csv", late_text, ["a.csv, line 6002", "--nominal"]),
         ("a.csv", "id,a,class\np1,2.5,1\np2,3.5,0\np3,1.5,1\nTotal,7.5,2\n".to_owned(), ["line 5", "totals"]),
+        ("a.csv", "a,class\n2.5,True\n3.5,False\n1.5,Fa".to_owned(), ["line 4", "`False` cut off"]),
         ("a.csv", continuous, ["label", "continuous"]),
         ("a.csv", grouped, ["`amount`", "--decimal comma"]),
         ("a.jsonl", "{\"a\":1,\"class\":0}\n{\"a\":".to_owned(), ["a.jsonl, line 2", "JSON"]),

@@ -1,10 +1,12 @@
 //! Python's dicts and labels as rows and classes.
 
+use std::collections::HashMap;
+
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString};
 use skewstream::data::{Block, Dictionary, Kind, NO_CLASS};
-use skewstream_io::read::{Encoding, format_number, same_class};
+use skewstream_io::read::{Encoding, format_number, loose_name, same_class};
 use skewstream_io::{ClassType, SavedModel};
 
 use crate::errors::OrRaise;
@@ -43,25 +45,46 @@ fn value_of<'py>(object: &Bound<'py, PyAny>) -> PyResult<Value<'py>> {
 pub struct Keys {
     /// The key that last stood at each place of a dict, and its feature. Most rows repeat the very same objects.
     last: Vec<Option<(Py<PyAny>, usize)>>,
-    positions: std::collections::HashMap<String, usize>,
+    positions: HashMap<String, usize>,
+    loose: HashMap<String, usize>,
 }
 
 impl Keys {
     #[inline(always)]
-    fn position(&mut self, place: usize, key: &Bound<'_, PyAny>, encoding: &Encoding) -> PyResult<Option<usize>> {
+    fn position(
+        &mut self,
+        place: usize,
+        key: &Bound<'_, PyAny>,
+        x: &Bound<'_, PyDict>,
+        encoding: &Encoding,
+    ) -> PyResult<Option<usize>> {
         match self.last.get(place) {
             Some(Some((last, position))) if last.is(key) => Ok(Some(*position)),
-            _ => self.look_up(place, key, encoding),
+            _ => self.look_up(place, key, x, encoding),
         }
     }
 
-    fn look_up(&mut self, place: usize, key: &Bound<'_, PyAny>, encoding: &Encoding) -> PyResult<Option<usize>> {
-        let features = encoding.schema.features().iter().enumerate().skip(self.positions.len());
-        self.positions.extend(features.map(|(position, feature)| (feature.name.clone(), position)));
-        let position = self.positions.get(key.str()?.to_str()?).copied();
+    fn look_up(
+        &mut self,
+        place: usize,
+        key: &Bound<'_, PyAny>,
+        x: &Bound<'_, PyDict>,
+        encoding: &Encoding,
+    ) -> PyResult<Option<usize>> {
+        let features = encoding.schema.features();
+        for (position, feature) in features.iter().enumerate().skip(self.positions.len()) {
+            self.positions.insert(feature.name.clone(), position);
+            self.loose.entry(loose_name(&feature.name)).or_insert(position);
+        }
+        let name = key.str()?;
+        let Some(&position) = self.positions.get(name.to_str()?) else {
+            // As in a table, another letter case will do, unless the row has the feature under its own name too.
+            let Some(&alike) = self.loose.get(&loose_name(name.to_str()?)) else { return Ok(None) };
+            return Ok((!x.contains(&features[alike].name)?).then_some(alike));
+        };
         self.last.resize_with(self.last.len().max(place + 1), || None);
-        self.last[place] = position.map(|position| (key.clone().unbind(), position));
-        Ok(position)
+        self.last[place] = Some((key.clone().unbind(), position));
+        Ok(Some(position))
     }
 
     /// Makes `x` the only row of `block`. New features and categories are added only when `learning`.
@@ -87,7 +110,7 @@ impl Keys {
         block.add_rows(1);
         for (place, (key, object)) in x.iter().enumerate() {
             let value = value_of(&object)?;
-            let position = match (self.position(place, &key, encoding)?, &value) {
+            let position = match (self.position(place, &key, &x, encoding)?, &value) {
                 (Some(position), _) => position,
                 (None, Value::Text(text)) if encoding.is_missing_number(text.to_string_lossy().as_bytes()) => continue,
                 (None, Value::Number(_) | Value::Text(_)) if learning => {

@@ -62,7 +62,7 @@ impl Results {
 
     fn export(&self, py: Python<'_>, table: &str, path: PathBuf) -> PyResult<()> {
         py.detach(|| {
-            export(&self.0, table.parse()?, Output::create(&path, [])?, Format::of_path(&path).unwrap_or(Format::Csv))
+            export(&self.0, table.parse()?, Output::create(&path, [])?, Format::for_output(&path, None, Format::Csv)?)
         })
         .or_raise()
     }

@@ -90,7 +90,7 @@ pub fn leaderboard(results: &Results, ranking: &Ranking) -> Table {
             } else if tests.differ(0, place) {
                 "behind"
             } else {
-                "level"
+                "not told apart"
             }
             .into()
         }));

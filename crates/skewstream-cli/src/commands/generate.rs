@@ -9,7 +9,6 @@ use skewstream::generate::{DEFAULT_ROWS, Generated};
 use skewstream_io::Format;
 use skewstream_io::write::{Output, write_stream};
 
-use crate::args::output_format;
 use crate::progress::Progress;
 
 /// Write a generated stream to a file or a pipe
@@ -41,7 +40,8 @@ impl Generate {
         let recipe = self.generator.parse()?;
         let mut stream = Generated::new(&recipe, self.seed, self.rows)?;
         let progress = (self.output.as_os_str() != "-").then(Progress::new);
-        let (output, format) = (Output::create(&self.output, [])?, output_format(self.format, &self.output));
+        let (format, output) =
+            (Format::for_output(&self.output, self.format, Format::Csv)?, Output::create(&self.output, [])?);
         write_stream(&mut stream, output, format, &recipe.to_string(), |stream| {
             progress.iter().for_each(|progress| progress.set(stream.progress(), String::new));
             Ok(())

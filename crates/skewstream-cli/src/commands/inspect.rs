@@ -143,6 +143,7 @@ impl Findings {
         let row = |column: &Column| {
             let facts = self.column(column);
             let number = |name: &str| facts[name].as_f64().map_or("n/a".to_owned(), words::short);
+            let counted = |one, many| words::counted(facts["categories"].as_u64().unwrap_or(0) as usize, one, many);
             let values = match facts["type"].as_str().unwrap_or_default() {
                 "numeric" => format!(
                     "{} to {}, mean {}{}",
@@ -152,11 +153,11 @@ impl Findings {
                     if column.decimal == Decimal::Comma { " (decimal comma)" } else { "" }
                 ),
                 "nominal" => format!(
-                    "{} categories{}",
-                    number("categories"),
+                    "{}{}",
+                    counted("category", "categories"),
                     if facts["hashed"] == true { ", and more that are hashed" } else { "" }
                 ),
-                "label" => format!("{} classes", number("categories")),
+                "label" => counted("class", "classes"),
                 _ => facts["reason"].as_str().unwrap_or_default().to_owned(),
             };
             vec![

@@ -128,6 +128,11 @@ impl Learn {
             finished.and(reported)?;
             if matches!(outcome, Ok(()) | Err(Error::Interrupted)) {
                 show::note(format!("{}: {}", path.display(), super::model::summary(&session.saved)));
+                if let [only] = &session.saved.encoding.schema.classes.names()[..] {
+                    show::note(format!(
+                        "note: the only class so far is `{only}`, so every row is predicted as that; an empty label is no class"
+                    ));
+                }
             }
         }
         // A signal is how a pipe without an end is meant to end.
@@ -165,7 +170,7 @@ impl Learn {
                 Some(0) => return Ok(()),
                 Some(count) if rows < done => rows += count as u64,
                 Some(count) => {
-                    session.take(&block, &mut stream)?;
+                    session.take(&block, &mut stream, |message| show::note(format!("error: {message}")))?;
                     rows += count as u64;
                     if self.status_every.is_some_and(|every| rows.is_multiple_of(every)) {
                         session.report()?;

@@ -28,22 +28,35 @@ pub struct ModelArgs {
 pub fn summary(saved: &SavedModel) -> String {
     let (counts, learned) = (&saved.counts, saved.model.class_rows().iter().sum());
     let others = [
-        (saved.waiting.count() as u64, "waiting"),
-        (counts.expired, "expired"),
-        (counts.unmatched_labels, "unmatched labels"),
-        (counts.bad_rows, "bad rows"),
+        (saved.waiting.count() as u64, "waiting", "waiting"),
+        (counts.expired, "expired", "expired"),
+        (counts.repeated, "sent again", "sent again"),
+        (counts.unmatched_labels, "unmatched label", "unmatched labels"),
+        (counts.bad_rows, "bad row", "bad rows"),
     ];
     let others: String = others
         .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!(", {} {what}", words::count(*count)))
+        .filter(|(count, ..)| *count > 0)
+        .map(|(count, one, many)| format!(", {}", words::counted(*count as usize, one, many)))
         .collect();
     format!(
-        "{} holds {} rows, {} learned{others}",
+        "{} holds {}, {} learned{others}",
         saved.model.recipe(),
-        words::count(counts.rows.max(learned)),
+        words::counted(counts.rows.max(learned) as usize, "row", "rows"),
         words::count(learned)
     )
+}
+
+/// What becomes of a row without a label, as a line of its own; nothing if rows have no ids.
+fn waiting_rule(saved: &SavedModel) -> String {
+    let fate =
+        saved.waiting.expired_label.as_ref().map_or("dropped".to_owned(), |label| format!("learned as `{label}`"));
+    let rows = words::counted(saved.waiting.patience as usize, "row", "rows");
+    if saved.encoding.has_ids() {
+        format!("\nA row waits {rows} for its label, and is then {fate}.")
+    } else {
+        String::new()
+    }
 }
 
 impl ModelArgs {
@@ -56,7 +69,10 @@ impl ModelArgs {
         let (description, schema) = (saved.model.describe(), &saved.encoding.schema);
         if self.wants_a_tree() {
             let Some(&tree) = description.trees.get(self.tree.wrapping_sub(1)) else {
-                bail!(Usage, "the model has {} trees, so there is no tree {}", description.trees.len(), self.tree)
+                match description.trees.len() {
+                    0 => bail!(Usage, "`{}` has no tree to show", saved.model.recipe()),
+                    count => bail!(Usage, "there is no tree {}; --tree must be from 1 to {count}", self.tree),
+                }
             };
             return show::print(if self.rules {
                 explain::rules(tree, schema)
@@ -76,6 +92,8 @@ impl ModelArgs {
                 "rows": saved.counts.rows.max(learned),
                 "learned": learned,
                 "waiting": saved.waiting.count(),
+                "wait": saved.waiting.patience,
+                "expired_label": saved.waiting.expired_label,
                 "counts": saved.counts,
                 "bookmark": saved.bookmark.as_ref().map(|bookmark| json!({"source": bookmark.source, "rows": bookmark.rows})),
                 "bytes": bytes,
@@ -104,11 +122,12 @@ impl ModelArgs {
             ),
         };
         show::print(format!(
-            "{}: {}\nSize {}, features {}{sizes}\n\n{classes}\n\n{importances}",
+            "{}: {}\nSize {}, features {}{sizes}{}\n\n{classes}\n\n{importances}",
             path.display(),
             summary(&saved),
             words::bytes(Some(bytes as f64)),
-            schema.features().len()
+            schema.features().len(),
+            waiting_rule(&saved)
         ))
     }
 }

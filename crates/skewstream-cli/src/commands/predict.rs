@@ -47,7 +47,7 @@ impl Predict {
         };
         let mut stream = noted(origin.open(&StreamOptions { label: None, ..options }, self.input.seed, reading)?);
         let output = Output::create(&self.output, stream.file().into_iter().chain([&*self.model]))?;
-        let format = self.output_format.or(Format::of_path(&self.output)).unwrap_or(Format::Jsonl);
+        let format = Format::for_output(&self.output, self.output_format, Format::Jsonl)?;
         let mut answers =
             Answers::new(output, format, &classes, stream.reader().is_some_and(|reader| reader.has_ids()))?;
         let (mut block, mut scores, mut rows) = (Block::default(), Scores::default(), 0);

@@ -11,7 +11,6 @@ use skewstream_io::write::Output;
 use skewstream_report::{html, leaderboard, verdict, write_for_paper};
 use skewstream_study::{Results, Scores, Table, export};
 
-use crate::args::output_format;
 use crate::show;
 
 /// Rebuild the report of one or several study folders
@@ -115,7 +114,7 @@ impl Export {
             &results,
             self.table,
             create_apart_from(&self.output, &self.folders)?,
-            output_format(self.format, &self.output),
+            Format::for_output(&self.output, self.format, Format::Csv)?,
         )
     }
 }

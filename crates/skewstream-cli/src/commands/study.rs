@@ -89,8 +89,8 @@ impl RunStudy {
         let mut study = Study::open(&plan, out, self.shard)?;
         let [done, pending] = study.runs;
         show::note(format!(
-            "{} runs: {} done before, {} to do",
-            words::count((done + pending) as u64),
+            "{}: {} done before, {} to do",
+            words::counted(done + pending, "run", "runs"),
             words::count(done as u64),
             words::count(pending as u64)
         ));
@@ -139,11 +139,11 @@ impl RunStudy {
             2,
         );
         let sizes = format!(
-            "{} streams x {} learners x {} seeds = {} runs",
-            plan.streams.len(),
-            plan.learners.len(),
-            plan.seeds,
-            words::count(plan.runs()?)
+            "{} x {} x {} = {}",
+            words::counted(plan.streams.len(), "stream", "streams"),
+            words::counted(plan.learners.len(), "learner", "learners"),
+            words::counted(plan.seeds as usize, "seed", "seeds"),
+            words::counted(plan.runs()? as usize, "run", "runs")
         );
         show::print(format!(
             "{table}\n\n{}\n\n{sizes}",

@@ -24,6 +24,8 @@ pub struct Counts {
     pub expired: u64,
     /// Labels for which no row was waiting.
     pub unmatched_labels: u64,
-    /// Rows on a pipe that could not be read.
+    /// Rows that took the place of a waiting one with the same id.
+    pub repeated: u64,
+    /// Rows on a pipe that could not be read, and lines with a waiting id but neither its features nor a label.
     pub bad_rows: u64,
 }

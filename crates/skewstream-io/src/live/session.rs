@@ -1,7 +1,7 @@
 //! Predicting and learning the rows of one run.
 
 use skewstream::Result;
-use skewstream::data::{Block, NO_CLASS, Rows, Scores, Source};
+use skewstream::data::{Block, Dictionary, NO_CLASS, Rows, Scores, Source};
 
 use super::waiting::Predicted;
 use super::{Answers, Monitor};
@@ -27,7 +27,9 @@ impl Session {
     }
 
     /// Predicts and learns a block that was just read from `stream`, and sends out the answers.
-    pub fn take(&mut self, block: &Block, stream: &mut Stream) -> Result<()> {
+    ///
+    /// `complain` is told of each line that is passed over.
+    pub fn take(&mut self, block: &Block, stream: &mut Stream, complain: impl Fn(String)) -> Result<()> {
         let expired_label = self
             .saved
             .waiting
@@ -45,6 +47,14 @@ impl Session {
             self.test_then_train(rows, ids)?;
         }
         for (index, weight) in stream.row_weights().iter().enumerate() {
+            if self.is_misnamed_label(rows.slice(index..index + 1), &ids[index]) {
+                let (id, label) = (Dictionary::show(&ids[index]), &self.saved.encoding.schema.label);
+                complain(format!(
+                    "the line for `{id}` has neither a label in `{label}` nor any feature of that row, which goes on waiting"
+                ));
+                self.count_bad_row();
+                continue;
+            }
             self.take_named(rows.slice(index..index + 1), &ids[index..=index], *weight)?;
             while let Some(expired) = self.saved.waiting.take_expired(self.saved.counts.rows) {
                 self.saved.counts.expired += 1;
@@ -68,12 +78,19 @@ impl Session {
         self.monitor.iter_mut().try_for_each(|monitor| monitor.observe(first, rows.labels, rows.weights, &self.scores))
     }
 
+    /// Whether a line names a waiting row, but is neither its label nor the row again.
+    fn is_misnamed_label(&mut self, row: Rows<'_>, id: &[u8]) -> bool {
+        row.labels[0] == NO_CLASS
+            && self.saved.waiting.get(id).is_some_and(|earlier| !earlier.overlaps(row.features.row(0)))
+    }
+
     /// Takes one row with an id: a row to predict, or the label of one that waits.
     fn take_named(&mut self, row: Rows<'_>, ids: &[Box<[u8]>], weight: f64) -> Result<()> {
         let (id, label, features) = (&*ids[0], row.labels[0], row.features.row(0));
         let earlier = self.saved.waiting.take(id);
         if label == NO_CLASS {
             // A row sent twice takes its own place, and waits anew.
+            self.saved.counts.repeated += u64::from(earlier.is_some());
             self.test_then_train(row, ids)?;
             if !id.is_empty() {
                 self.saved.waiting.add(self.saved.counts.rows, Predicted::new(id, row, weight, &self.scores));

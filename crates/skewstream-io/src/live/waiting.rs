@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
-use skewstream::data::{Block, Rows, Scores};
+use skewstream::data::{Block, Row, Rows, Scores};
 
 /// A row, with the prediction that was made for it at the time.
 #[derive(Serialize, Deserialize)]
@@ -21,6 +21,13 @@ impl Predicted {
         let mut own = Block::new(row.features.width());
         own.extend(row);
         Self { id: id.into(), row: own, weight, scores: scores.row(0).collect(), decision: scores.decision(0) }
+    }
+
+    /// Whether another row has a value for any feature that this one has a value for.
+    pub fn overlaps(&self, other: Row<'_>) -> bool {
+        let own = self.row.rows().features.row(0);
+        let mut pairs = own.numeric().iter().zip(other.numeric()).chain(own.nominal().iter().zip(other.nominal()));
+        pairs.any(|(own, other)| !own.is_nan() && !other.is_nan())
     }
 
     pub fn scores(&self) -> Scores {
@@ -61,6 +68,11 @@ impl Waiting {
     pub(super) fn add(&mut self, number: u64, row: Predicted) {
         self.index().insert(row.id.clone(), number);
         self.rows.insert(number, row);
+    }
+
+    pub(super) fn get(&mut self, id: &[u8]) -> Option<&Predicted> {
+        let number = *self.index().get(id)?;
+        self.rows.get(&number)
     }
 
     pub(super) fn take(&mut self, id: &[u8]) -> Option<Predicted> {

@@ -24,12 +24,15 @@ pub(super) struct Lines {
     dropping: bool,
     /// The number of the last line returned.
     pub number: u64,
+    /// Whether that line met the end of the text before a line ending.
+    pub unfinished: bool,
 }
 
 impl Lines {
     pub fn new(input: Bytes, name: &str) -> Self {
         let (buffer, name) = (vec![0; FIRST_BUFFER + PADDING], name.to_owned());
-        Self { input, name, buffer, rest: 0..0, ended: false, after_return: false, dropping: false, number: 0 }
+        let (rest, ended, after_return, dropping, number, unfinished) = Default::default();
+        Self { input, name, buffer, rest, ended, after_return, dropping, number, unfinished }
     }
 
     /// Reads once more, making room first if there is none.
@@ -83,7 +86,7 @@ impl Lines {
                 if std::mem::take(&mut self.dropping) {
                     continue;
                 }
-                self.number += 1;
+                (self.number, self.unfinished) = (self.number + 1, found.is_none());
                 return Ok(Some(line));
             } else if self.ended {
                 return Ok(None);

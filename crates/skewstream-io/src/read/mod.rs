@@ -12,5 +12,5 @@ mod reader;
 
 pub use cells::{format_number, same_class};
 pub(crate) use columns::ASKED;
-pub use columns::{Column, Encoding, Role};
+pub use columns::{Column, Encoding, Role, loose_name};
 pub use reader::{Reader, Reading};

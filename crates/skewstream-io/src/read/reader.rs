@@ -7,7 +7,7 @@ use arrow_array::RecordBatchReader;
 use skewstream::data::{Block, Schema, Source};
 use skewstream::{Error, Result, bail};
 
-use super::columns::{Encoded, Encoder, Encoding, Role, decide};
+use super::columns::{Encoded, Encoder, Encoding, Role, decide, decimal_marks};
 use super::formats::arff::Arff;
 use super::formats::arrow::Arrow;
 use super::formats::csv::Csv;
@@ -129,10 +129,12 @@ impl Reader {
         position: Position,
     ) -> Result<Self> {
         let mut rows = Sampled { table, sample: VecDeque::new(), held: false };
+        // A model's features are fixed where the format fixes its columns; the keys of JSON Lines come and go.
+        let fixed = reading.known.is_some() && !rows.table.headings().is_empty();
         let wanted = |columns: usize| match (&reading.known, reading.live) {
-            (Some(_), _) => 0,
+            (Some(_), live) if live || !T::IS_TEXT => 0,
             (None, true) => 1,
-            (None, false) => (SAMPLE_CELLS / columns.max(1)).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1),
+            _ => (SAMPLE_CELLS / columns.max(1)).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1),
         };
         let (mut sample, mut errors, mut size) = (Vec::new(), Vec::new(), 0);
         while sample.len() < wanted(rows.table.headings().len()) && size < SAMPLE_BYTES && errors.len() < 100 {
@@ -156,9 +158,10 @@ impl Reader {
         };
         let known_columns = encoding.columns.len();
         let mut encoder = Encoder::new(encoding);
-        // A model's features are fixed where the format fixes its columns; the keys of JSON Lines come and go.
-        let fixed = is_known && !headings.is_empty();
         encoder.connect(headings, &if fixed { Role::LeftOut("not in the model".to_owned()) } else { Role::Empty });
+        if is_known && options.decimal.is_none() {
+            encoder.use_decimals(&decimal_marks(headings, &sample, &encoder.encoding));
+        }
         let absent = encoder.unmatched_features();
         // An unknown column beside an absent one is likely to be that one under another name.
         let some_will_do = reading.features_optional
@@ -227,11 +230,12 @@ impl Reader {
 }
 
 fn located<T: Table>(error: Error, name: &str, place: u64) -> Error {
+    let unit = if T::IS_TEXT { "line" } else { "row" };
     match error {
         Error::Data(message) if message.starts_with("column ") || message.starts_with("character ") => {
-            Error::Data(format!("{name}, {} {place}, {message}", T::PLACE))
+            Error::Data(format!("{name}, {unit} {place}, {message}"))
         }
-        error => error.at(format!("{name}, {} {place}", T::PLACE)),
+        error => error.at(format!("{name}, {unit} {place}")),
     }
 }
 

@@ -9,4 +9,4 @@ mod table;
 pub use output::Output;
 pub use predictions::Predictions;
 pub use stream::write_stream;
-pub use table::{Field, FieldKind, TableWriter, spreadsheet_text};
+pub use table::{Field, FieldKind, Name, TableWriter, spreadsheet_text};

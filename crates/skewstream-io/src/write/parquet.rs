@@ -60,9 +60,11 @@ impl ParquetRows {
             match builder {
                 Builder::Number(values) => values.append_option(number),
                 Builder::Integer(values) => values.append_option(number.map(|number| number as i64)),
-                Builder::Text(values) => {
-                    values.append_option(if let Field::Text(text) = field { Some(text) } else { None })
-                }
+                Builder::Text(values) => values.append_option(match field {
+                    Field::Text(text) => Some(text),
+                    Field::Name(name) => Some(&*name.text),
+                    _ => None,
+                }),
             }
         }
         self.rows += 1;

@@ -26,7 +26,7 @@ fn read_array<const N: usize>(file: &mut impl Read) -> io::Result<[u8; N]> {
 impl Predictions {
     /// Starts the table of these learners on a stream, in the format that the file's name states, or else CSV.
     pub fn start(path: &Path, stream: &Stream, learners: impl IntoIterator<Item = String>) -> Result<Self> {
-        let (output, format) = (Output::create(path, stream.file())?, Format::of_path(path).unwrap_or(Format::Csv));
+        let (output, format) = (Output::create(path, stream.file())?, Format::for_output(path, None, Format::Csv)?);
         let learners = learners.into_iter().map(|name| Ok((name, BufWriter::new(tempfile::tempfile()?))));
         Ok(Self {
             learners: learners.collect::<io::Result<_>>().map_err(Error::io("a temporary file"))?,

@@ -1,14 +1,14 @@
 //! A generated stream as a table.
 
 use skewstream::Result;
-use skewstream::data::{Block, Kind, Source};
+use skewstream::data::{Block, Dictionary, Feature, Kind};
 use skewstream::generate::Generated;
 
 use super::{Field, FieldKind, Output, TableWriter};
 use crate::Format;
 
 /// Enough to keep several threads busy.
-const BLOCK_CELLS: usize = 1 << 17;
+const BLOCK_CELLS: usize = 1 << 15;
 
 /// Writes all the rows of a stream, with the label last. `watch` is called after each block, and may end the work.
 pub fn write_stream(
@@ -16,7 +16,7 @@ pub fn write_stream(
     output: Output,
     format: Format,
     title: &str,
-    mut watch: impl FnMut(&Generated) -> Result<()>,
+    mut watch: impl FnMut(&Generated) -> Result<()> + Send,
 ) -> Result<()> {
     let declared = stream.declared();
     let features = declared.features().iter().map(|feature| {
@@ -31,24 +31,31 @@ pub fn write_stream(
     });
     let columns: Vec<_> =
         features.chain([(declared.label.clone(), FieldKind::Category(declared.classes.names()))]).collect();
-    let (mut table, mut block) = (TableWriter::new(output, format, title, &columns)?, Block::default());
-    loop {
-        stream.read(&mut block, BLOCK_CELLS.div_ceil(columns.len()))?;
-        if block.is_empty() {
-            return table.finish();
-        }
-        let (features, classes) = (stream.schema().features(), stream.schema().classes.names());
-        let categories: Vec<Vec<String>> = features.iter().map(|feature| feature.categories.names()).collect();
-        table.rows(block.len(), |index| {
-            let (row, label) = (block.rows().features.row(index), block.rows().labels[index]);
-            let values = features.iter().zip(&categories).map(move |(feature, names)| {
-                match row.get(feature.kind, feature.index) {
-                    code if feature.kind == Kind::Nominal && !code.is_nan() => Field::Text(&names[code as usize]),
+    let mut table = TableWriter::new(output, format, title, &columns)?;
+    let names = |names: &Dictionary| names.names().into_iter().map(|name| table.name(name)).collect::<Vec<_>>();
+    let slot = |feature: &Feature| declared.width().slot(feature.kind, feature.index);
+    let features: Vec<_> =
+        declared.features().iter().map(|feature| (slot(feature), names(&feature.categories))).collect();
+    let (classes, limit) = (names(&declared.classes), BLOCK_CELLS.div_ceil(columns.len()));
+    let (mut block, mut next) = (Block::default(), Block::default());
+    stream.read_as_declared(&mut block, limit)?;
+    // Inside the pool, handing out a block's work wakes no thread.
+    rayon::scope(|_| {
+        while !block.is_empty() {
+            let fields = |index| {
+                let slots = block.slots(index);
+                let values = features.iter().map(move |(slot, names)| match slots[*slot] {
+                    code if !names.is_empty() && !code.is_nan() => Field::Name(&names[code as u32 as usize]),
                     number => Field::Number(number),
-                }
-            });
-            values.chain([Field::Text(&classes[label as usize])])
-        })?;
-        watch(stream)?;
-    }
+                });
+                values.chain([Field::Name(&classes[block.rows().labels[index] as usize])])
+            };
+            let (read, written) =
+                rayon::join(|| stream.read_as_declared(&mut next, limit), || table.rows(block.len(), fields));
+            written.and(read)?;
+            std::mem::swap(&mut block, &mut next);
+            watch(stream)?;
+        }
+        table.finish()
+    })
 }

@@ -32,7 +32,20 @@ pub enum Field<'a> {
     Number(f64),
     /// Text.
     Text(&'a str),
+    /// Text that comes often.
+    Name(&'a Name),
 }
+
+/// Text that [`TableWriter::name`] has spelled once, to be written many times.
+pub struct Name {
+    pub(super) text: String,
+    /// At least [`SHORT`] bytes, of which the first `len` count.
+    spelled: Vec<u8>,
+    len: usize,
+}
+
+/// Copying this many bytes and dropping the excess is quicker than copying just a few.
+const SHORT: usize = 16;
 
 impl From<Option<f64>> for Field<'_> {
     fn from(number: Option<f64>) -> Self {
@@ -61,7 +74,7 @@ fn arff_text(text: &str) -> Cow<'_, str> {
 }
 
 /// Cells that one thread spells at a time.
-const PIECE_CELLS: usize = 4096;
+const PIECE_CELLS: usize = 2048;
 
 /// Whether no format quotes it.
 #[inline]
@@ -80,38 +93,65 @@ struct Spelling {
 }
 
 impl Spelling {
-    #[inline]
-    fn line<'a>(&self, fields: impl IntoIterator<Item = Field<'a>>, lines: &mut Vec<u8>) -> std::io::Result<()> {
-        for (field, lead) in fields.into_iter().zip(&self.leads) {
-            match lead[..] {
-                [separator] => lines.push(separator),
-                _ => lines.extend(lead),
+    #[inline(always)]
+    fn field(&self, field: Field<'_>, lines: &mut Vec<u8>) {
+        match field {
+            Field::Number(number) if number.is_finite() => {
+                let mut buffer = zmij::Buffer::new();
+                let text = buffer.format_finite(number).as_bytes();
+                lines.extend(text.strip_suffix(b".0").unwrap_or(text));
             }
-            match (field, self.format) {
-                (Field::Number(number), _) if number.is_finite() => {
-                    let mut buffer = zmij::Buffer::new();
-                    let text = buffer.format_finite(number).as_bytes();
-                    lines.extend(text.strip_suffix(b".0").unwrap_or(text));
+            Field::Name(name) => {
+                let end = lines.len() + name.len;
+                match <&[u8; SHORT]>::try_from(&name.spelled[..]) {
+                    Ok(short) => lines.extend_from_slice(short),
+                    Err(_) => lines.extend_from_slice(&name.spelled),
                 }
-                (Field::Text(text), Format::Jsonl) => serde_json::to_writer(&mut *lines, text)?,
-                (Field::Text(text), _) if is_plain(text) => lines.extend(text.as_bytes()),
-                (Field::Text(text), Format::Arff) => lines.extend(arff_text(text).as_bytes()),
-                (Field::Text(text), _) => match spreadsheet_text(text) {
-                    text if self.quoting.should_quote(text.as_bytes()) || text.contains([';', '\t']) => {
-                        write!(lines, "\"{}\"", text.replace('"', "\"\""))?
-                    }
-                    text => lines.extend(text.as_bytes()),
-                },
-                (_, Format::Jsonl) => lines.extend(b"null"),
-                (_, Format::Arff) => lines.push(b'?'),
-                _ => {}
+                lines.truncate(end);
             }
+            Field::Text(text) => self.text(text, lines),
+            _ if self.format == Format::Jsonl => lines.extend(b"null"),
+            _ if self.format == Format::Arff => lines.push(b'?'),
+            _ => {}
         }
+    }
+
+    fn text(&self, text: &str, lines: &mut Vec<u8>) {
+        let spelled = match (self.format, is_plain(text)) {
+            (Format::Jsonl, true) => {
+                return [b"\"", text.as_bytes(), b"\""].into_iter().for_each(|part| lines.extend(part));
+            }
+            (Format::Jsonl, false) => Cow::Owned(serde_json::Value::from(text).to_string()),
+            (_, true) => Cow::Borrowed(text),
+            (Format::Arff, false) => arff_text(text),
+            _ => match spreadsheet_text(text) {
+                text if self.quoting.should_quote(text.as_bytes()) || text.contains([';', '\t']) => {
+                    Cow::Owned(format!("\"{}\"", text.replace('"', "\"\"")))
+                }
+                text => text,
+            },
+        };
+        lines.extend(spelled.as_bytes());
+    }
+
+    #[inline(always)]
+    fn line<'a>(&self, fields: impl IntoIterator<Item = Field<'a>>, lines: &mut Vec<u8>) {
+        let mut leads = self.leads.iter();
+        fields.into_iter().for_each(
+            #[inline(always)]
+            |field| {
+                match leads.next().map_or(&[][..], Vec::as_slice) {
+                    [] => {}
+                    &[separator] => lines.push(separator),
+                    lead => lines.extend(lead),
+                }
+                self.field(field, lines);
+            },
+        );
         if self.format == Format::Jsonl {
             lines.push(b'}');
         }
         lines.push(b'\n');
-        Ok(())
     }
 }
 
@@ -120,12 +160,13 @@ struct TextRows {
     output: Output,
     spelling: Spelling,
     lines: Vec<u8>,
+    pieces: Vec<Vec<u8>>,
 }
 
 impl TextRows {
     #[inline]
     fn row<'a>(&mut self, fields: impl IntoIterator<Item = Field<'a>>) -> std::io::Result<()> {
-        self.spelling.line(fields, &mut self.lines)?;
+        self.spelling.line(fields, &mut self.lines);
         if self.lines.len() >= 1 << 16 { self.drain() } else { Ok(()) }
     }
 
@@ -136,14 +177,15 @@ impl TextRows {
     ) -> std::io::Result<()> {
         self.drain()?;
         let (spelling, stride) = (&self.spelling, PIECE_CELLS.div_ceil(self.spelling.leads.len()));
-        let piece = |first: usize| {
-            let mut lines = Vec::with_capacity(20 * PIECE_CELLS);
-            (first..count.min(first + stride))
-                .try_for_each(|index| spelling.line(row(index), &mut lines))
-                .map(|()| lines)
-        };
-        let pieces: Vec<_> = (0..count).into_par_iter().step_by(stride).map(piece).collect();
-        pieces.into_iter().try_for_each(|lines| self.output.write_all(&lines?))
+        self.pieces.resize_with(count.div_ceil(stride), Vec::new);
+        self.pieces.par_iter_mut().enumerate().for_each(|(piece, kept)| {
+            // Neighbouring vectors share a cache line, which two threads must not both write to.
+            let mut lines = std::mem::take(kept);
+            lines.clear();
+            (piece * stride..count.min((piece + 1) * stride)).for_each(|index| spelling.line(row(index), &mut lines));
+            *kept = lines;
+        });
+        self.pieces.iter().try_for_each(|lines| self.output.write_all(lines))
     }
 
     fn drain(&mut self) -> std::io::Result<()> {
@@ -163,7 +205,7 @@ impl TextRows {
         };
         let leads = columns.iter().enumerate().map(lead).collect();
         let spelling = Spelling { format, leads, quoting: csv_core::Writer::new() };
-        let mut rows = Self { output, spelling, lines: Vec::new() };
+        let mut rows = Self { output, spelling, lines: Vec::new(), pieces: Vec::new() };
         match format {
             Format::Jsonl => {}
             Format::Arff => {
@@ -206,6 +248,17 @@ impl TableWriter {
             _ => TextRows::start(output, format, title, columns).map(|rows| Rows::Text(Box::new(rows))),
         };
         Ok(Self { rows: rows.map_err(Error::io(&name))?, name })
+    }
+
+    /// Prepares text that will be written to this table many times.
+    pub fn name(&self, text: String) -> Name {
+        let mut spelled = Vec::new();
+        if let Rows::Text(rows) = &self.rows {
+            rows.spelling.text(&text, &mut spelled);
+        }
+        let len = spelled.len();
+        spelled.resize(len.max(SHORT), 0);
+        Name { text, spelled, len }
     }
 
     /// Writes a row, with a field for each column.

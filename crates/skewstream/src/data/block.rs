@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Schema};
+use crate::Result;
 use crate::math::vector::{LANES, Lanes, flat, flat_mut};
 
 /// The label of a row that has none, and the prediction of a learner that has none.
@@ -318,6 +319,13 @@ impl Block {
 
     /// All the values of a row, to be addressed by [`Width::slot`].
     #[inline(always)]
+    pub fn slots(&self, index: usize) -> &[f64] {
+        let stride = self.width.stride();
+        flat(&self.lanes[index * stride..][..stride])
+    }
+
+    /// As [`Self::slots`], to write to.
+    #[inline(always)]
     pub fn slots_mut(&mut self, index: usize) -> &mut [f64] {
         let stride = self.width.stride();
         flat_mut(&mut self.lanes[index * stride..][..stride])
@@ -398,6 +406,24 @@ impl Block {
         }
         self.truncate(len);
         self.add_rows(len - self.len());
+    }
+
+    /// Has `write` fill in each row and return its class. All get the weight 1.
+    #[inline(always)]
+    pub(crate) fn write_rows(&mut self, mut write: impl FnMut(usize, RowMut<'_>) -> Result<u32>) -> Result<()> {
+        self.weights.fill(1.0);
+        let width = self.width;
+        for (index, (lanes, label)) in self.lanes.chunks_exact_mut(width.stride()).zip(&mut self.labels).enumerate() {
+            *label = write(index, RowMut::new(lanes, width))?;
+        }
+        Ok(())
+    }
+
+    /// Each row in turn, to write to.
+    #[inline(always)]
+    pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = RowMut<'_>> {
+        let width = self.width;
+        self.lanes.chunks_exact_mut(width.stride()).map(move |lanes| RowMut::new(lanes, width))
     }
 
     pub(crate) fn labels_mut(&mut self) -> &mut [u32] {

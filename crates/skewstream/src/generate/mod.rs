@@ -48,11 +48,7 @@ pub trait Generator: Send {
 
     /// Draws every row of `block`, the first at `time`.
     fn fill(&mut self, time: u64, block: &mut Block) -> Result<()> {
-        for index in 0..block.len() {
-            let label = self.draw(time + index as u64, block.row_mut(index))?;
-            block.set_label(index, label, 1.0);
-        }
-        Ok(())
+        block.write_rows(|index, row| self.draw(time + index as u64, row))
     }
 }
 

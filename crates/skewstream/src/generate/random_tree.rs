@@ -3,6 +3,7 @@
 use super::{Generator, LayoutParams, add_nominal, plain_schema};
 use crate::data::{Kind, RowMut, Schema};
 use crate::math::Rng;
+use crate::math::vector::whole;
 use crate::spec::Entry;
 use crate::{Result, bail, params};
 
@@ -36,21 +37,28 @@ pub(super) fn entry() -> Entry {
 
 const MOST_NODES: usize = 1 << 20;
 
-/// Features are numbered with the nominal ones first. A leaf is its own only child.
+/// Rows that go down the tree side by side, since each step of one row waits for the step before.
+const ABREAST: usize = 8;
+
+/// A leaf is its own only child.
 #[derive(Clone, Copy, Default)]
 struct Node {
-    feature: usize,
-    /// The branch is the whole part of value * scale + offset.
+    /// Numbered with the nominal ones first.
+    feature: u32,
+    first_child: u32,
+    /// The branch is the value times this, plus 1 if the value reaches the threshold.
     scale: f64,
-    offset: f64,
-    first_child: usize,
+    threshold: f64,
     class: u32,
 }
 
 struct RandomTree {
     params: RandomTreeParams,
     nodes: Vec<Node>,
-    values: Vec<f64>,
+    /// Rows drawn ahead: for each feature its values, and their classes.
+    values: Vec<[f64; ABREAST]>,
+    classes: [u32; ABREAST],
+    taken: usize,
     rng: Rng,
 }
 
@@ -67,18 +75,23 @@ impl RandomTree {
             let used_up = |feature: usize| feature < params.nominal && path.iter().any(|step| step.0 == feature);
             let ends = path.len() >= params.depth || (params.numeric == 0 && path.len() == params.nominal);
             if ends || (path.len() >= params.first_leaf_depth && rng.chance(params.leaf_chance)) {
-                nodes[at] = Node { first_child: at, class: rng.below(params.classes) as u32, ..Node::default() };
+                nodes[at] = Node {
+                    first_child: at as u32,
+                    threshold: f64::INFINITY,
+                    class: rng.below(params.classes) as u32,
+                    ..Node::default()
+                };
                 continue;
             }
             let feature =
                 std::iter::repeat_with(|| rng.below(features)).find(|&feature| !used_up(feature)).unwrap_or(0);
             let (_, low, high) = path.iter().rfind(|step| step.0 == feature).copied().unwrap_or((feature, 0.0, 1.0));
             let threshold = rng.between(low, high);
-            let (offset, intervals) = match feature < params.nominal {
-                true => (0.0, vec![(low, high); params.categories]),
-                false => (1.0 - threshold, vec![(low, threshold), (threshold, high)]),
+            let (scale, threshold, intervals) = match feature < params.nominal {
+                true => (1.0, f64::INFINITY, vec![(low, high); params.categories]),
+                false => (0.0, threshold, vec![(low, threshold), (threshold, high)]),
             };
-            nodes[at] = Node { feature, scale: 1.0, offset, first_child: nodes.len(), class: 0 };
+            nodes[at] = Node { feature: feature as u32, scale, threshold, first_child: nodes.len() as u32, class: 0 };
             for (low, high) in intervals {
                 open.push((nodes.len(), [&path[..], &[(feature, low, high)]].concat()));
                 nodes.push(Node::default());
@@ -87,7 +100,32 @@ impl RandomTree {
                 bail!(Usage, "the tree would have over {MOST_NODES} nodes; lower `depth` or `categories`");
             }
         }
-        Ok(Self { params, nodes, values: vec![0.0; features], rng: Rng::new(seed) })
+        Ok(Self {
+            params,
+            nodes,
+            values: vec![[0.0; ABREAST]; features],
+            classes: [0; ABREAST],
+            taken: ABREAST,
+            rng: Rng::new(seed),
+        })
+    }
+
+    #[inline(never)]
+    fn draw_ahead(&mut self) {
+        let (mut rng, (nominal, numeric)) = (self.rng.clone(), self.values.split_at_mut(self.params.nominal));
+        for row in 0..ABREAST {
+            nominal.iter_mut().for_each(|values| values[row] = f64::from(rng.below(self.params.categories) as i32));
+            numeric.iter_mut().for_each(|values| values[row] = rng.unit());
+        }
+        let mut places = [0; ABREAST];
+        for _ in 0..self.params.depth {
+            for (row, place) in places.iter_mut().enumerate() {
+                let node = &self.nodes[*place as usize];
+                let value = self.values[node.feature as usize][row];
+                *place = node.first_child + whole(value * node.scale) + u32::from(value >= node.threshold);
+            }
+        }
+        (self.classes, self.taken, self.rng) = (places.map(|place| self.nodes[place as usize].class), 0, rng);
     }
 }
 
@@ -107,19 +145,13 @@ impl Generator for RandomTree {
 
     #[inline(always)]
     fn draw(&mut self, _: u64, row: RowMut<'_>) -> Result<u32> {
-        let (mut rng, (nominal, numeric)) = (self.rng.clone(), self.values.split_at_mut(self.params.nominal));
-        for (own, value) in nominal.iter_mut().zip(row.nominal) {
-            *own = f64::from(rng.below(self.params.categories) as i32);
-            *value = *own;
+        if self.taken == ABREAST {
+            self.draw_ahead();
         }
-        for (own, value) in numeric.iter_mut().zip(row.numeric) {
-            *own = rng.unit();
-            *value = *own;
-        }
-        self.rng = rng;
-        let step = |node: Node, _| {
-            self.nodes[node.first_child + (self.values[node.feature] * node.scale + node.offset) as u32 as usize]
-        };
-        Ok((0..self.params.depth).fold(self.nodes[0], step).class)
+        let ((nominal, numeric), index) = (self.values.split_at(self.params.nominal), self.taken % ABREAST);
+        row.nominal.iter_mut().zip(nominal).for_each(|(value, values)| *value = values[index]);
+        row.numeric.iter_mut().zip(numeric).for_each(|(value, values)| *value = values[index]);
+        self.taken += 1;
+        Ok(self.classes[index])
     }
 }

@@ -1,8 +1,9 @@
 //! A generator as a stream.
 
 use super::{Drift, Generator};
-use crate::data::{Block, Dictionary, Kind, NO_CLASS, Schema, Source};
+use crate::data::{Block, Dictionary, Kind, Schema, Source};
 use crate::math::derive_seed;
+use crate::math::vector::whole;
 use crate::spec::Recipe;
 use crate::{Result, bail};
 
@@ -11,19 +12,21 @@ pub const DEFAULT_ROWS: u64 = 100_000;
 
 /// A generator's codes in order of first appearance, as a reader of its file would number them.
 struct Renumbering {
-    codes: Vec<u32>,
+    /// Negative until the category or class has appeared.
+    codes: Vec<f64>,
 }
 
 impl Renumbering {
     fn of(declared: &Dictionary) -> Self {
-        Self { codes: vec![NO_CLASS; declared.len()] }
+        Self { codes: vec![-1.0; declared.len()] }
     }
 
     #[inline(always)]
-    fn code(&mut self, own: u32, meet: impl FnOnce() -> u32) -> u32 {
+    fn code(&mut self, own: u32, meet: impl FnOnce() -> u32) -> f64 {
         let code = &mut self.codes[own as usize];
-        if *code == NO_CLASS {
-            *code = meet();
+        if *code < 0.0 {
+            std::hint::cold_path();
+            *code = f64::from(meet());
         }
         *code
     }
@@ -74,6 +77,14 @@ impl Generated {
         &self.declared
     }
 
+    /// As [`Source::read`], with the codes of [`Self::declared`].
+    pub fn read_as_declared(&mut self, block: &mut Block, limit: usize) -> Result<()> {
+        block.reuse(self.schema.width(), (self.rows - self.time).min(limit as u64) as usize);
+        self.generator.fill(self.time, block)?;
+        self.time += block.len() as u64;
+        Ok(())
+    }
+
     /// The drifts within the rows.
     pub fn drifts(&self) -> Vec<Drift> {
         let within = self.generator.drifts().into_iter().filter(|drift| drift.start < self.rows);
@@ -92,24 +103,18 @@ impl Source for Generated {
     }
 
     fn read(&mut self, block: &mut Block, limit: usize) -> Result<()> {
-        block.reuse(self.schema.width(), (self.rows - self.time).min(limit as u64) as usize);
-        self.generator.fill(self.time, block)?;
-        self.time += block.len() as u64;
+        self.read_as_declared(block, limit)?;
         let (declared, schema) = (&self.declared, &mut self.schema);
         for label in block.labels_mut() {
-            *label = self
-                .classes
-                .code(*label, || schema.classes.category(declared.classes.bytes(*label).unwrap_or_default()));
+            let meet = || schema.classes.category(declared.classes.bytes(*label).unwrap_or_default());
+            *label = whole(self.classes.code(*label, meet));
         }
-        for index in 0..if self.categories.is_empty() { 0 } else { block.len() } {
-            for (value, (position, codes)) in block.row_mut(index).nominal.iter_mut().zip(&mut self.categories) {
-                if !value.is_nan() {
-                    let (own, names) = (*value as u32, &declared.features()[*position].categories);
-                    *value =
-                        f64::from(codes.code(own, || {
-                            schema.categories_mut(*position).category(names.bytes(own).unwrap_or_default())
-                        }));
-                }
+        for (index, (position, codes)) in self.categories.iter_mut().enumerate() {
+            let names = &declared.features()[*position].categories;
+            for value in block.rows_mut().map(|row| &mut row.nominal[index]).filter(|value| !value.is_nan()) {
+                let own = whole(*value);
+                *value =
+                    codes.code(own, || schema.categories_mut(*position).category(names.bytes(own).unwrap_or_default()));
             }
         }
         Ok(())

@@ -206,6 +206,12 @@ pub(crate) fn to_whole<S: Simd>(x: f64x8<S>) -> fearless_simd::u64x8<S> {
     (x + TWO_TO_52).to_bits() ^ TWO_TO_52.to_bits()
 }
 
+/// A float that holds a whole number below 2^32 as that number, without the checks of a cast.
+#[inline(always)]
+pub(crate) fn whole(x: f64) -> u32 {
+    (x + TWO_TO_52).to_bits() as u32
+}
+
 /// `value` where `mask` is set, else 0.
 #[inline(always)]
 pub(crate) fn only<S: Simd>(mask: fearless_simd::mask64x8<S>, value: f64x8<S>) -> f64x8<S> {

@@ -6,7 +6,7 @@ use skewstream::data::Kind;
 use skewstream::{Error, Result, bail, limits};
 
 use super::evidence::{Evidence, MANY};
-use super::{Column, Encoding, Role};
+use super::{Column, Encoding, Role, loose_name};
 use crate::read::cells::MissingWords;
 use crate::read::formats::{Cells, Declared, Heading, Record};
 use crate::{Decimal, StreamOptions};
@@ -36,6 +36,15 @@ fn words_of(name: &str) -> Vec<String> {
 impl<'a> Candidate<'a> {
     pub fn new(heading: &'a Heading) -> Self {
         Self { heading, words: words_of(&heading.name), evidence: Evidence::default(), forced: None }
+    }
+
+    fn all(headings: &'a [Heading], sample: &'a [Record], missing: &MissingWords) -> Vec<Self> {
+        let mut candidates: Vec<Self> = headings.iter().map(Self::new).collect();
+        // A few rows at a time stay in the cache while every column looks at them.
+        for rows in sample.chunks(64) {
+            candidates.iter_mut().enumerate().for_each(|(column, candidate)| candidate.observe(rows, column, missing));
+        }
+        candidates
     }
 
     pub fn observe<R: Cells>(&mut self, rows: &'a [R], column: usize, missing: &MissingWords) {
@@ -113,18 +122,31 @@ impl<'a> Candidate<'a> {
     }
 }
 
+/// The decimal mark on which all the columns that show one agree.
+fn usual_decimal(candidates: &[Candidate<'_>]) -> Option<Decimal> {
+    let mut shown =
+        candidates.iter().filter(|candidate| candidate.evidence.is_numeric()).filter_map(Candidate::own_decimal);
+    shown.next().filter(|first| shown.all(|mark| mark == *first))
+}
+
+/// Each column's decimal mark, where a sample shows it.
+pub(in crate::read) fn decimal_marks(
+    headings: &[Heading],
+    sample: &[Record],
+    encoding: &Encoding,
+) -> Vec<Option<Decimal>> {
+    let candidates = Candidate::all(headings, sample, &encoding.missing);
+    let usual = usual_decimal(&candidates);
+    candidates.iter().map(|candidate| candidate.own_decimal().or(usual)).collect()
+}
+
 /// The column of a name: spelled just so, or else in another letter case.
 pub(super) fn find(headings: &[Heading], name: &str) -> Result<usize> {
     let matching = |same: &dyn Fn(&str) -> bool| {
         headings.iter().enumerate().filter(|(_, heading)| same(&heading.name)).map(|(at, _)| at).collect::<Vec<_>>()
     };
     let exact = matching(&|other| other == name);
-    match if exact.is_empty() {
-        matching(&|other| other.trim().to_lowercase() == name.trim().to_lowercase())
-    } else {
-        exact
-    }[..]
-    {
+    match if exact.is_empty() { matching(&|other| loose_name(other) == loose_name(name)) } else { exact }[..] {
         [column] => Ok(column),
         [] => Err(Error::unknown("column", name, headings.iter().map(|heading| &*heading.name))),
         _ => bail!(Usage, "several columns are called `{name}`; rename all but one"),
@@ -133,7 +155,7 @@ pub(super) fn find(headings: &[Heading], name: &str) -> Result<usize> {
 
 fn choose_label(candidates: &[Candidate<'_>], roles: &[Option<Role>], label_is_last: bool) -> Result<usize> {
     let free = || candidates.iter().enumerate().filter(|(column, _)| roles[*column].is_none());
-    let is_named = |candidate: &Candidate<'_>| LABEL_NAMES.contains(&&*candidate.heading.name.trim().to_lowercase());
+    let is_named = |candidate: &Candidate<'_>| LABEL_NAMES.contains(&&*loose_name(&candidate.heading.name));
     let named: Vec<_> = free()
         .filter(|(_, candidate)| {
             is_named(candidate) && candidate.objection().is_none() && !candidate.evidence.is_fractional()
@@ -175,11 +197,7 @@ pub(in crate::read) fn decide(
         bail!(Data, "more than {} columns, which is the limit", limits::COLUMNS);
     }
     let missing = MissingWords(options.missing.clone());
-    let mut candidates: Vec<Candidate<'_>> = headings.iter().map(Candidate::new).collect();
-    // A few rows at a time stay in the cache while every column looks at them.
-    for rows in sample.chunks(64) {
-        candidates.iter_mut().enumerate().for_each(|(column, candidate)| candidate.observe(rows, column, &missing));
-    }
+    let mut candidates = Candidate::all(headings, sample, &missing);
     for (names, kind) in [(&options.numeric, Kind::Numeric), (&options.nominal, Kind::Nominal)] {
         names.iter().try_for_each(|name| find(headings, name).map(|column| candidates[column].forced = Some(kind)))?;
     }
@@ -212,12 +230,7 @@ pub(in crate::read) fn decide(
         one_against_rest: options.positive.clone().filter(|_| options.binary),
         ..Encoding::default()
     };
-    let shown: Vec<Decimal> = candidates
-        .iter()
-        .filter(|candidate| candidate.evidence.is_numeric())
-        .filter_map(Candidate::own_decimal)
-        .collect();
-    let usual = shown.first().copied().filter(|first| shown.iter().all(|mark| mark == first));
+    let usual = usual_decimal(&candidates);
     for ((candidate, role), name) in candidates.iter().zip(roles).zip(distinct_names(headings)) {
         let role = match (role, candidate.judge()) {
             (Some(Role::Label), _) => {

@@ -6,7 +6,7 @@ use skewstream::data::{Block, Dictionary, Kind, NO_CLASS};
 use skewstream::{Error, Result, bail, limits};
 
 use super::decide::{Candidate, distinct_names};
-use super::{Column, Encoding, Role};
+use super::{Column, Encoding, Role, loose_name};
 use crate::Decimal;
 use crate::read::cells::{Cell, class_name, same_class, trim, written_number};
 use crate::read::formats::{Cells, Declared, Heading};
@@ -116,20 +116,25 @@ impl Encoder {
         let exact: HashMap<String, usize> =
             columns.iter().enumerate().map(|(place, column)| (column.name.clone(), place)).collect();
         let names = distinct_names(headings);
-        let mut loose: HashMap<String, usize> =
-            exact.iter().map(|(name, place)| (name.trim().to_lowercase(), *place)).collect();
-        names
-            .iter()
-            .filter(|name| exact.contains_key(*name))
-            .for_each(|name| _ = loose.remove(&name.trim().to_lowercase()));
+        let mut loose: HashMap<String, usize> = exact.iter().map(|(name, place)| (loose_name(name), *place)).collect();
+        names.iter().filter(|name| exact.contains_key(*name)).for_each(|name| _ = loose.remove(&loose_name(name)));
         let place = |name: String| {
-            exact.get(&name).copied().or_else(|| loose.remove(&name.trim().to_lowercase())).unwrap_or_else(|| {
+            exact.get(&name).copied().or_else(|| loose.remove(&loose_name(&name))).unwrap_or_else(|| {
                 columns.push(Column { name, role: if_new.clone(), decimal: Decimal::Point });
                 columns.len() - 1
             })
         };
         (self.places, self.headings) = (names.into_iter().map(place).collect(), headings.to_vec());
         self.cache.letters.resize(headings.len(), [0; 128]);
+        self.wire();
+    }
+
+    /// Reads each of the table's columns with the given mark, or else with the one that it had.
+    pub fn use_decimals(&mut self, marks: &[Option<Decimal>]) {
+        for (&place, mark) in self.places.iter().zip(marks) {
+            let column = &mut self.encoding.columns[place];
+            column.decimal = mark.unwrap_or(column.decimal);
+        }
         self.wire();
     }
 
@@ -229,12 +234,7 @@ impl Encoder {
         if let Some(column) = self.label {
             let cell = row.cell(column);
             let look_up = || {
-                let classes = &self.encoding.schema.classes;
-                let is_sum =
-                    || cell.plain_number(Decimal::Point).is_some() && same_class(classes, &cell.spelled()).is_none();
-                if classes.len() > 1 && names_a_total(&row.cell(0).spelled()) && is_sum() {
-                    bail!(Data, "this looks like a row of totals, whose sum of labels would become a class; remove it");
-                }
+                check_new_class(&self.encoding.schema.classes, row, column)?;
                 self.encoding
                     .class(cell, &self.headings[column])
                     .map_err(|error| error.at(describe(&self.headings, column)))
@@ -279,8 +279,31 @@ fn category_name(text: &[u8]) -> &[u8] {
     whole.or_else(|| [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag))).unwrap_or(text)
 }
 
-fn names_a_total(text: &[u8]) -> bool {
-    ["total", "totals", "grand total", "sum"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+/// Refuses a label that would become a class only because its row is no ordinary one.
+#[inline(never)]
+fn check_new_class(classes: &Dictionary, row: &impl Cells, column: usize) -> Result<()> {
+    let (cell, label) = (row.cell(column), row.cell(column).spelled());
+    if label.is_empty() || same_class(classes, &label).is_some() {
+        return Ok(());
+    }
+    let first = row.cell(0).spelled();
+    let is_total =
+        ["total", "totals", "grand total", "sum"].iter().any(|word| first.eq_ignore_ascii_case(word.as_bytes()));
+    if is_total && classes.len() > 1 && cell.plain_number(Decimal::Point).is_some() {
+        bail!(Data, "this looks like a row of totals, whose sum of labels would become a class; remove it");
+    }
+    let is_start_of = |code: &u32| classes.bytes(*code).is_some_and(|name| name.starts_with(&label));
+    if row.is_unfinished()
+        && !label.iter().all(u8::is_ascii_digit)
+        && let Some(code) = (0..classes.len() as u32).find(is_start_of)
+    {
+        let (label, whole) = (Dictionary::show(&label), classes.name(code));
+        bail!(
+            Data,
+            "the file ends in `{label}`, which looks like `{whole}` cut off; complete the line, or end it with a line break"
+        );
+    }
+    Ok(())
 }
 
 fn describe(headings: &[Heading], column: usize) -> String {
@@ -348,6 +371,9 @@ impl Encoding {
             .one_against_rest
             .as_ref()
             .map(|positive| same_class(&Dictionary::from_iter([class_name(positive.as_bytes())]), text).is_some());
+        if is_positive == Some(false) && self.rest.len() < 100 {
+            self.rest.insert(Dictionary::show(&class_name(text)));
+        }
         let text = is_positive.map_or(text, |positive| if positive { b"1" } else { b"0" });
         same_class(&self.schema.classes, text).map_or_else(|| self.schema.classes.class(&class_name(text)), Ok)
     }

@@ -4,18 +4,25 @@ mod decide;
 mod encoder;
 mod evidence;
 
-pub(super) use decide::{LABEL_NAMES, decide};
+use std::collections::HashSet;
+
+pub(super) use decide::{LABEL_NAMES, decide, decimal_marks};
 pub(super) use encoder::{Encoded, Encoder};
 use serde::{Deserialize, Serialize};
-use skewstream::data::{Kind, Schema};
-use skewstream::{Result, bail, limits};
+use skewstream::data::{Dictionary, Kind, Schema};
+use skewstream::{Error, Result, bail, limits};
 
-use super::cells::MissingWords;
+use super::cells::{MissingWords, class_name, same_class};
 use super::formats::Declared;
 use crate::{Decimal, StreamOptions};
 
 /// The reason for leaving out a column that needs no note.
 pub(crate) const ASKED: &str = "as asked";
+
+/// A column's name in the form in which it is matched when no column is spelled just so.
+pub fn loose_name(name: &str) -> String {
+    name.trim().to_lowercase()
+}
 
 /// What is done with a column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +65,9 @@ pub struct Encoding {
     labels_are_values: bool,
     /// The class that becomes 1 while all others become 0.
     one_against_rest: Option<String>,
+    /// The first few of those others, to offer if that class never comes.
+    #[serde(skip)]
+    rest: indexmap::IndexSet<String>,
 }
 
 impl Encoding {
@@ -78,7 +88,11 @@ impl Encoding {
 
     /// Adds each column of numbers or categories that is new as a feature, going by its type alone.
     pub fn add_arrow_features(&mut self, schema: &arrow_schema::Schema) -> Result<()> {
-        for field in schema.fields() {
+        // A known column in another letter case is that column, unless the table has both.
+        let names: HashSet<&String> = schema.fields().iter().map(|field| field.name()).collect();
+        let absent = self.columns.iter().filter(|column| !names.contains(&column.name));
+        let mut respelled: HashSet<String> = absent.map(|column| loose_name(&column.name)).collect();
+        for field in schema.fields().iter().filter(|field| !respelled.remove(&loose_name(field.name()))) {
             match super::formats::arrow::declared(field.data_type()) {
                 Declared::Numeric => self.add_feature(field.name(), Kind::Numeric)?,
                 Declared::Nothing | Declared::Nominal(_) => self.add_feature(field.name(), Kind::Nominal)?,
@@ -91,6 +105,14 @@ impl Encoding {
     /// Whether a column names the rows.
     pub fn has_ids(&self) -> bool {
         self.columns.iter().any(|column| column.role == Role::Id)
+    }
+
+    /// The error for a positive class that no row has had.
+    pub(crate) fn unknown_positive(&self, name: &str) -> Error {
+        match &self.one_against_rest {
+            Some(positive) => Error::unknown("positive class", positive, self.rest.iter().map(String::as_str)),
+            None => Error::unknown("positive class", name, self.schema.classes.names().iter().map(String::as_str)),
+        }
     }
 
     /// The same for rows that are only predicted: labels and weights are not read.
@@ -106,7 +128,7 @@ impl Encoding {
         let ignored = options.ignore.iter().map(|name| (name, Role::LeftOut(ASKED.to_owned())));
         let special = [(&options.label, Role::Label), (&options.weight, Role::Weight), (&options.id, Role::Id)];
         for (name, role) in ignored.chain(special.into_iter().filter_map(|(name, role)| Some((name.as_ref()?, role)))) {
-            let is_it = |column: &Column| column.name.to_lowercase() == name.to_lowercase();
+            let is_it = |column: &Column| loose_name(&column.name) == loose_name(name);
             match self.columns.iter().find(|column| is_it(column)).map(|column| &column.role) {
                 Some(known) if *known == role => {}
                 _ if role == Role::Label && !self.schema.label.is_empty() => {
@@ -121,6 +143,23 @@ impl Encoding {
                     self.columns.push(Column { name: name.clone(), role, decimal: Decimal::Point });
                 }
             }
+        }
+        for (names, kind) in [(&options.numeric, Kind::Numeric), (&options.nominal, Kind::Nominal)] {
+            let is_named = |name: &str| names.iter().any(|given| loose_name(given) == loose_name(name));
+            if let Some(other) = self.schema.features().iter().find(|other| other.kind != kind && is_named(&other.name))
+            {
+                let held = if kind == Kind::Numeric { "categories" } else { "numbers" };
+                bail!(Data, "the model has learned `{}` as {held}; start a new model to read it otherwise", other.name);
+            }
+        }
+        match (&self.one_against_rest, options.positive.as_ref().filter(|_| options.binary)) {
+            (Some(held), Some(given))
+                if same_class(&Dictionary::from_iter([class_name(held.as_bytes())]), given.as_bytes()).is_none() =>
+            {
+                bail!(Data, "the model sets `{held}` against the other classes, not `{given}`; start a new model")
+            }
+            (None, Some(_)) => bail!(Data, "the model was made without --binary; leave that out, or start a new model"),
+            _ => {}
         }
         if self.schema.label.is_empty() {
             self.schema.label = options.label.clone().unwrap_or_default();

@@ -231,6 +231,10 @@ impl Cells for Arff {
     fn weight(&self) -> f64 {
         self.fields.record.weight
     }
+
+    fn is_unfinished(&self) -> bool {
+        self.fields.lines.unfinished
+    }
 }
 
 impl Table for Arff {

@@ -179,7 +179,7 @@ impl Cells for Arrow {
 }
 
 impl Table for Arrow {
-    const PLACE: &str = "row";
+    const IS_TEXT: bool = false;
 
     fn headings(&self) -> &[Heading] {
         &self.headings

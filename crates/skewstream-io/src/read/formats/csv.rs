@@ -120,6 +120,10 @@ impl Cells for Csv {
     fn place(&self) -> u64 {
         self.first_line
     }
+
+    fn is_unfinished(&self) -> bool {
+        self.fields.lines.unfinished
+    }
 }
 
 impl Table for Csv {

@@ -42,12 +42,17 @@ pub(super) trait Cells {
     fn weight(&self) -> f64 {
         1.0
     }
+
+    /// Whether its last cell may have been cut short by the end of the file.
+    fn is_unfinished(&self) -> bool {
+        false
+    }
 }
 
 /// A table that stands on one row at a time.
 pub(super) trait Table: Cells + Send + 'static {
-    /// What [`Cells::place`] counts.
-    const PLACE: &str = "line";
+    /// Whether it comes as lines, in which numbers are spelled out.
+    const IS_TEXT: bool = true;
 
     /// The columns so far.
     fn headings(&self) -> &[Heading];
@@ -77,6 +82,7 @@ pub(super) struct Record {
     spans: Vec<(u32, u32)>,
     pub place: u64,
     pub weight: f64,
+    unfinished: bool,
 }
 
 const MISSING: u32 = u32::MAX;
@@ -89,6 +95,7 @@ impl Record {
             spans: Vec::with_capacity(columns),
             place: row.place(),
             weight: row.weight(),
+            unfinished: row.is_unfinished(),
         };
         (0..columns).for_each(|column| record.set(column, row.cell(column)));
         record.bytes.extend([0; 16]);
@@ -143,5 +150,9 @@ impl Cells for Record {
 
     fn weight(&self) -> f64 {
         self.weight
+    }
+
+    fn is_unfinished(&self) -> bool {
+        self.unfinished
     }
 }
