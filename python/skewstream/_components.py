@@ -141,21 +141,22 @@ class Learner(Component, _native.Learner, RiverClassifier):
         return rows, np.frombuffer(scores, np.float64).reshape(len(rows), len(self.classes))
 
     def _named(self, decisions: NDArray[np.uint32], X: Any) -> Any:
-        names = np.fromiter([*self.classes, None], dtype=object)
+        names, places = np.fromiter([*self.classes, None], dtype=object), np.minimum(decisions, len(self.classes))
         if len({type(name) for name in self.classes}) == 1 and np.isscalar(names[0]) and NO_CLASS not in decisions:
             names = np.array(self.classes)
-        labels = names[np.minimum(decisions, len(self.classes))]
         if _tables.is_pandas(X):
             import pandas
 
-            return pandas.Series(labels, index=X.index)
-        return labels
+            # pandas works out a type from the few names far sooner than from all the rows.
+            few = pandas.Series(names)
+            return pandas.Series(few.array.take(places), index=X.index, dtype=few.dtype, copy=False)
+        return names[places]
 
     def _scored(self, scores: NDArray[np.float64], X: Any) -> Any:
         if _tables.is_pandas(X):
             import pandas
 
-            return pandas.DataFrame(scores, index=X.index, columns=self.classes)
+            return pandas.DataFrame(scores, index=X.index, columns=self.classes, copy=False)
         return scores
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:

@@ -40,11 +40,18 @@ fn value_of<'py>(object: &Bound<'py, PyAny>) -> PyResult<Value<'py>> {
     }
 }
 
+struct Key {
+    object: Py<PyAny>,
+    position: usize,
+    /// Its index among the numeric features, if it is one.
+    numeric: Option<usize>,
+}
+
 /// Finds the feature of each key of a dict.
 #[derive(Default)]
 pub struct Keys {
-    /// The key that last stood at each place of a dict, and its feature. Most rows repeat the very same objects.
-    last: Vec<Option<(Py<PyAny>, usize)>>,
+    /// The key that last stood at each place of a dict. Most rows repeat the very same objects.
+    last: Vec<Option<Key>>,
     positions: HashMap<String, usize>,
     loose: HashMap<String, usize>,
 }
@@ -59,7 +66,7 @@ impl Keys {
         encoding: &Encoding,
     ) -> PyResult<Option<usize>> {
         match self.last.get(place) {
-            Some(Some((last, position))) if last.is(key) => Ok(Some(*position)),
+            Some(Some(last)) if last.object.is(key) => Ok(Some(last.position)),
             _ => self.look_up(place, key, x, encoding),
         }
     }
@@ -83,7 +90,11 @@ impl Keys {
             return Ok((!x.contains(&features[alike].name)?).then_some(alike));
         };
         self.last.resize_with(self.last.len().max(place + 1), || None);
-        self.last[place] = Some((key.clone().unbind(), position));
+        self.last[place] = Some(Key {
+            object: key.clone().unbind(),
+            position,
+            numeric: Some(features[position].index).filter(|_| features[position].kind == Kind::Numeric),
+        });
         Ok(Some(position))
     }
 
@@ -108,21 +119,75 @@ impl Keys {
         };
         block.reset(encoding.schema.width());
         block.add_rows(1);
-        for (place, (key, object)) in x.iter().enumerate() {
-            let value = value_of(&object)?;
-            let position = match (self.position(place, &key, &x, encoding)?, &value) {
-                (Some(position), _) => position,
-                (None, Value::Text(text)) if encoding.is_missing_number(text.to_string_lossy().as_bytes()) => continue,
-                (None, Value::Number(_) | Value::Text(_)) if learning => {
-                    let kind = if matches!(value, Value::Number(_)) { Kind::Numeric } else { Kind::Nominal };
-                    let Some(position) = encoding.add_feature(key.str()?.to_str()?, kind).or_raise()? else { continue };
-                    block.widen(encoding.schema.width());
-                    position
+        let (mut cursor, mut place) = (0, 0);
+        loop {
+            let numbers = block.row_mut(0).numeric;
+            let Some((key, object)) = self.copy_floats(&x, &mut cursor, &mut place, numbers) else { return Ok(()) };
+            self.put((place, &key, object.as_any()), &x, encoding, learning, block)?;
+            place += 1;
+        }
+    }
+
+    /// Copies a dict's floats for as long as its keys are those of the row before, and returns the first other entry.
+    ///
+    /// PyO3's own iterator counts references to every key and value, which would take a fifth of a small tree's time.
+    #[expect(unsafe_code, reason = "only the C interface lends a dict's entries")]
+    #[inline(always)]
+    fn copy_floats<'py>(
+        &self,
+        x: &Bound<'py, PyDict>,
+        cursor: &mut isize,
+        place: &mut usize,
+        numbers: &mut [f64],
+    ) -> Option<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
+        let (mut key, mut value) = (std::ptr::null_mut(), std::ptr::null_mut());
+        loop {
+            // SAFETY: `x` is a dict and the GIL is held. The dict keeps the lent entry alive for as long as no Python
+            // code runs, and none does before the entry has been dropped or has become owned.
+            let (key, value) = unsafe {
+                if pyo3::ffi::PyDict_Next(x.as_ptr(), cursor, &raw mut key, &raw mut value) == 0 {
+                    return None;
                 }
-                (None, _) => continue,
+                (Borrowed::from_ptr(x.py(), key), Borrowed::from_ptr(x.py(), value))
             };
-            let (kind, index) = (encoding.schema.features()[position].kind, encoding.schema.features()[position].index);
-            let number = match (value, kind) {
+            match self.last.get(*place) {
+                Some(Some(Key { object, numeric: Some(index), .. }))
+                    if object.is(key)
+                        && let Ok(float) = value.cast_exact::<PyFloat>() =>
+                {
+                    numbers[*index] = Some(float.value()).filter(|number| number.is_finite()).unwrap_or(f64::NAN);
+                }
+                _ => return Some((key.to_owned(), value.to_owned())),
+            }
+            *place += 1;
+        }
+    }
+
+    /// Writes any one entry of `x`, given with its place there.
+    fn put(
+        &mut self,
+        (place, key, object): (usize, &Bound<'_, PyAny>, &Bound<'_, PyAny>),
+        x: &Bound<'_, PyDict>,
+        encoding: &mut Encoding,
+        learning: bool,
+        block: &mut Block,
+    ) -> PyResult<()> {
+        let value = value_of(object)?;
+        let position = match (self.position(place, key, x, encoding)?, &value) {
+            (Some(position), _) => position,
+            (None, Value::Text(text)) if encoding.is_missing_number(text.to_string_lossy().as_bytes()) => return Ok(()),
+            (None, Value::Number(_) | Value::Text(_)) if learning => {
+                let kind = if matches!(value, Value::Number(_)) { Kind::Numeric } else { Kind::Nominal };
+                let Some(position) = encoding.add_feature(key.str()?.to_str()?, kind).or_raise()? else {
+                    return Ok(());
+                };
+                block.widen(encoding.schema.width());
+                position
+            }
+            (None, _) => return Ok(()),
+        };
+        let (kind, index) = (encoding.schema.features()[position].kind, encoding.schema.features()[position].index);
+        let number = match (value, kind) {
                 (Value::Missing, _) => f64::NAN,
                 (Value::Number(number), Kind::Numeric) => number,
                 (Value::Number(number), Kind::Nominal) => encoding.category_code(position, format_number(number).as_bytes(), learning),
@@ -133,8 +198,7 @@ impl Keys {
                     Err(_) => text.to_str()?.parse().map_err(|_| PyValueError::new_err(format!("feature `{key}` has held numbers, and now holds {text:?}; give all its values as strings to make them categories")))?,
                 },
             };
-            block.row_mut(0).set(kind, index, number);
-        }
+        block.row_mut(0).set(kind, index, number);
         Ok(())
     }
 }

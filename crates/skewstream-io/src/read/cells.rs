@@ -39,40 +39,13 @@ impl<'a> Cell<'a> {
             Self::Missing => Some(f64::NAN),
             Self::Number(number) => Some(if number.is_finite() { number } else { f64::NAN }),
             Self::Text { len: 0, .. } => Some(f64::NAN),
-            Self::Text { from, len } => {
-                let mark = if decimal == Decimal::Point { b'.' } else { b',' };
-                if let (1..=8, Some(word)) = (len, from.first_chunk())
-                    && let Some(number) = short_decimal(u64::from_le_bytes(*word), len, mark)
-                {
-                    return Some(number);
-                } else if from[..len] == *b"?" {
-                    return Some(f64::NAN);
-                }
-                (decimal == Decimal::Point)
-                    .then(|| fast_float2::parse(&from[..len]).ok().filter(|x: &f64| x.is_finite()))?
+            Self::Text { from: [b'?', ..], len: 1 } => Some(f64::NAN),
+            Self::Text { from, len } if decimal == Decimal::Point => {
+                fast_float2::parse(&from[..len]).ok().filter(|x: &f64| x.is_finite())
             }
+            Self::Text { .. } => None,
         }
     }
-}
-
-/// The `len` low bytes of `word` as digits with at most one decimal mark, without a branch per byte.
-#[inline(always)]
-fn short_decimal(word: u64, len: usize, mark: u8) -> Option<f64> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    const DIVISORS: [f64; 9] = [1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1e0, 1e0];
-    // With the last byte on top, the bytes below the first read as leading zeros.
-    let digits = (word ^ (ONES * u64::from(b'0'))) << (64 - 8 * len);
-    let unlike_mark = digits ^ (ONES * u64::from(mark ^ b'0'));
-    let marks = unlike_mark.wrapping_sub(ONES) & !unlike_mark & (ONES << 7);
-    let through_mark = std::hint::select_unpredictable(marks == 0, 0, marks ^ marks.wrapping_sub(1));
-    let digits = digits & !through_mark | (digits << 8) & through_mark;
-    if (digits.wrapping_add(ONES * 0x76) | digits) & (ONES << 7) != 0 || (len == 1) & (marks != 0) {
-        return None;
-    }
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    // Both numbers are exact, so their quotient is correctly rounded.
-    Some(f64::from((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i32) / DIVISORS[marks.trailing_zeros() as usize / 8])
 }
 
 /// The shortest text that reads back as the number, without a fraction if it is whole.
@@ -259,25 +232,6 @@ pub fn same_class(classes: &Dictionary, text: &[u8]) -> Option<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn short_numbers_equal_the_standard_parser() {
-        let mut rng = skewstream::math::Rng::new(1);
-        for _ in 0..200_000 {
-            let bytes: [u8; 8] = std::array::from_fn(|_| b"0123456789012345678..-/e\x1f\xb9:"[rng.below(27)]);
-            let len = 1 + rng.below(8);
-            let expected = std::str::from_utf8(&bytes[..len])
-                .ok()
-                .and_then(|text| text.parse().ok())
-                .filter(|x: &f64| x.is_finite());
-            assert_eq!(
-                Cell::Text { from: &bytes, len }.plain_number(Decimal::Point),
-                expected,
-                "{}",
-                bytes[..len].escape_ascii()
-            );
-        }
-    }
 
     #[test]
     fn written_numbers_follow_their_decimal_mark() {

@@ -5,6 +5,7 @@
 
 mod cells;
 mod columns;
+mod decimals;
 mod formats;
 mod input;
 mod lines;

@@ -274,7 +274,7 @@ impl State {
             }
             match self
                 .encoder
-                .encode(row, block, index)
+                .encode(row, T::IS_TEXT, block, index)
                 .map_err(|error| located::<T>(error, &self.name, row.place()))?
             {
                 Encoded::Row(weight) => break weight,

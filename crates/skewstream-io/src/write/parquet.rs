@@ -53,6 +53,10 @@ impl ParquetRows {
         Ok(Self { writer, columns, rows: 0 })
     }
 
+    pub fn columns(&self) -> usize {
+        self.columns.len()
+    }
+
     pub fn row<'a>(&mut self, fields: impl IntoIterator<Item = Field<'a>>) -> io::Result<()> {
         for (field, (_, builder)) in fields.into_iter().zip(&mut self.columns) {
             let number =

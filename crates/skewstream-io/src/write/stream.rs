@@ -42,16 +42,20 @@ pub fn write_stream(
     // Inside the pool, handing out a block's work wakes no thread.
     rayon::scope(|_| {
         while !block.is_empty() {
-            let fields = |index| {
-                let slots = block.slots(index);
-                let values = features.iter().map(move |(slot, names)| match slots[*slot] {
-                    code if !names.is_empty() && !code.is_nan() => Field::Name(&names[code as u32 as usize]),
-                    number => Field::Number(number),
-                });
-                values.chain([Field::Name(&classes[block.rows().labels[index] as usize])])
+            let (features, classes) = (&features[..], &classes[..]);
+            let row = |index| {
+                let (slots, class) = (block.slots(index), &classes[block.rows().labels[index] as usize]);
+                #[inline(always)]
+                move |column: usize| match features.get(column).map(|(slot, names)| (slots[*slot], names)) {
+                    Some((code, names)) if !names.is_empty() && !code.is_nan() => {
+                        Field::Name(&names[code as i32 as usize])
+                    }
+                    Some((number, _)) => Field::Number(number),
+                    None => Field::Name(class),
+                }
             };
-            let (read, written) =
-                rayon::join(|| stream.read_as_declared(&mut next, limit), || table.rows(block.len(), fields));
+            let write = || table.rows(block.len(), row);
+            let (read, written) = rayon::join(|| stream.read_as_declared(&mut next, limit), write);
             written.and(read)?;
             std::mem::swap(&mut block, &mut next);
             watch(stream)?;

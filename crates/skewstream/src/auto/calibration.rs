@@ -9,7 +9,7 @@ use crate::math::entry;
 const KNOTS: usize = 16;
 /// Expected rows of its class that a knot remembers, and that it starts with.
 const MEMORY: f64 = 300.0;
-const PRIOR: f64 = 10.0;
+const PRIOR: f64 = 3.0;
 
 /// Fading counts near one probability.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

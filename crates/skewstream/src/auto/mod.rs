@@ -134,6 +134,10 @@ struct Auto {
 const INPUT_LIMIT: f64 = 4.0;
 /// Divided by the root of the number of features, and raised for a rare class.
 const LINEAR_STEP: f64 = 0.05;
+/// A row is not stored if it was predicted with this probability, and one of its class lies within about a tenth of a
+/// standard deviation.
+const REPEAT_CONFIDENCE: f64 = 0.9;
+const REPEAT_NEARNESS: f64 = 4.5;
 
 impl Auto {
     /// Scores row `index` and returns the decision. What it worked out stays in `work` for learning.
@@ -173,8 +177,8 @@ impl Auto {
             evidence.0[lane::BOOSTING] = boosted.get(class).copied().unwrap_or(0.0);
         }
         self.stack.probabilities(simd, evidence, probabilities);
-        let decision = self.decider.decide(probabilities);
         self.calibration.apply(probabilities, calibrated);
+        let decision = self.decider.decide(calibrated);
         calibrated.iter().enumerate().for_each(|(class, &probability)| scores.add(index, class, probability));
         scores.set_decision(index, decision);
         decision
@@ -186,14 +190,18 @@ impl Auto {
         self.stack.learn(simd, &work.evidence, &work.probabilities, class);
         self.calibration.learn(&work.probabilities, class);
         if decision != NO_CLASS {
-            self.decider.learn(&work.probabilities, class, decision as usize);
+            self.decider.learn(&work.calibrated, class, decision as usize);
         }
         self.shares.update(class);
         let rarity = self.shares.of_lesser_classes() / self.shares.slow[class];
-        if let Some(boosting) = &mut self.boosting {
+        // A flood of like rows would push all others out of memory, and late labels could not bring them back in time.
+        let is_news = work.evidence.get(class).is_none_or(|evidence| {
+            evidence.0[lane::NEAR_ANY] <= REPEAT_NEARNESS || work.probabilities[class] <= REPEAT_CONFIDENCE
+        });
+        if let Some(boosting) = self.boosting.as_mut().filter(|_| is_news) {
             boosting.learn((row, label, weight), &work.boosted, rarity);
         }
-        if let Some(recent) = &mut self.recent {
+        if let Some(recent) = self.recent.as_mut().filter(|_| is_news) {
             recent.learn(&work.inputs, row, class, self.boosting.as_ref().map(Boosting::relevance));
         }
         if let Some(linear) = &mut self.linear {

@@ -64,11 +64,12 @@ impl Ranges {
     }
 }
 
-/// The product of the numerators of Laplace's estimate.
+/// The product of the numerators of Laplace's estimate. Lanes past `features` hold none.
 #[inline(always)]
-pub(super) fn numerators(table: &[f64], slots: &[u64; LANES]) -> f64 {
+pub(super) fn numerators(table: &[f64], slots: &[u64; LANES], features: usize) -> f64 {
     let at = |lane: usize| table[slots[lane] as usize];
-    (at(0) * at(1)) * (at(2) * at(3)) * ((at(4) * at(5)) * (at(6) * at(7)))
+    let lower = (at(0) * at(1)) * (at(2) * at(3));
+    if features <= LANES / 2 { lower } else { lower * ((at(4) * at(5)) * (at(6) * at(7))) }
 }
 
 /// The denominators of Laplace's estimate for a vector of features.
@@ -94,7 +95,7 @@ impl Totals {
 
     /// Counts the first `features` codes.
     #[inline(always)]
-    pub fn learn<S: Simd>(
+    pub fn learn<S: Simd, const HALF: bool>(
         &mut self,
         codes: f64x8<S>,
         features: usize,
@@ -108,19 +109,20 @@ impl Totals {
         }
         table[UNCOUNTED] = 1.0;
         let total = self.weight.load(simd) + only(present(codes), f64x8::splat(simd, weight));
-        let span = codes.simd_ge(self.span.load(simd)).select(codes + 1.0, self.span.load(simd));
-        self.weight.store(total);
-        self.span.store(span);
-        self.refresh(total, span);
+        let span = only(present(codes), codes + 1.0).max(self.span.load(simd));
+        self.weight.store_part::<S, HALF>(total);
+        self.span.store_part::<S, HALF>(span);
+        self.refresh::<S, HALF>(total, span);
     }
 
     #[inline(always)]
-    fn refresh<S: Simd>(&mut self, weight: f64x8<S>, span: f64x8<S>) {
-        self.log_inverse.store(span.simd_gt(0.0).select(-ln8(weight + span), f64x8::splat(span.simd, VETO)));
+    fn refresh<S: Simd, const HALF: bool>(&mut self, weight: f64x8<S>, span: f64x8<S>) {
+        self.log_inverse
+            .store_part::<S, HALF>(span.simd_gt(0.0).select(-ln8(weight + span), f64x8::splat(span.simd, VETO)));
     }
 
     fn rebuild(&mut self) {
-        vectorized!(simd => self.refresh(self.weight.load(simd), self.span.load(simd)));
+        vectorized!(simd => self.refresh::<_, false>(self.weight.load(simd), self.span.load(simd)));
     }
 
     /// A feature's weight, and one more than its highest code.

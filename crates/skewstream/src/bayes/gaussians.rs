@@ -58,41 +58,40 @@ impl Gaussians {
 
     /// Welford's update, weighted.
     #[inline(always)]
-    pub fn learn<S: Simd>(&mut self, x: f64x8<S>, weight: f64) {
+    pub fn learn<S: Simd, const HALF: bool>(&mut self, x: f64x8<S>, weight: f64) {
         let simd = x.simd;
         let (known, weight) = (present(x), f64x8::splat(simd, weight));
         let old_total = self.weight.load(simd);
         let total = old_total + only(known, weight);
         let old_mean = self.mean.load(simd);
-        let distance = x - old_mean;
-        let share = weight / total;
-        let mean = known.select(distance.times_plus(share, old_mean), old_mean);
-        let old_squares = self.squares.load(simd);
-        let squares = known.select((distance * distance * old_total).times_plus(share, old_squares), old_squares);
-        self.weight.store(total);
-        self.mean.store(mean);
-        self.squares.store(squares);
+        // Choosing between the old and the new value would compile to a masked store, which is slow on AMD's CPUs.
+        let (distance, share) = (only(known, x - old_mean), only(known, weight / total));
+        let mean = distance.times_plus(share, old_mean);
+        let squares = (distance * distance * old_total).times_plus(share, self.squares.load(simd));
+        self.weight.store_part::<S, HALF>(total);
+        self.mean.store_part::<S, HALF>(mean);
+        self.squares.store_part::<S, HALF>(squares);
         let (min, max) = (self.min.load(simd), self.max.load(simd));
-        self.min.store(x.simd_lt(min).select(x, min));
-        self.max.store(x.simd_gt(max).select(x, max));
-        self.refresh(total, squares);
+        self.min.store_part::<S, HALF>(known.select(x, f64x8::splat(simd, f64::INFINITY)).min(min));
+        self.max.store_part::<S, HALF>(known.select(x, f64x8::splat(simd, f64::NEG_INFINITY)).max(max));
+        self.refresh::<S, HALF>(total, squares);
     }
 
     #[inline(always)]
-    fn refresh<S: Simd>(&mut self, weight: f64x8<S>, squares: f64x8<S>) {
+    fn refresh<S: Simd, const HALF: bool>(&mut self, weight: f64x8<S>, squares: f64x8<S>) {
         const HALF_LN_PI: f64 = 0.572_364_942_924_700_1;
         let simd = weight.simd;
         let half_precision = (weight - 1.0) / (squares + squares);
         let varies = weight.simd_gt(1.0) & half_precision.simd_lt(CONSTANT);
-        self.half_precision.store(varies.select(half_precision, f64x8::splat(simd, CONSTANT)));
+        self.half_precision.store_part::<S, HALF>(varies.select(half_precision, f64x8::splat(simd, CONSTANT)));
         let constant = only(weight.simd_eq(0.0), f64x8::splat(simd, VETO));
-        self.log_peak.store(
+        self.log_peak.store_part::<S, HALF>(
             varies.select(ln8(half_precision).times_plus(weight.constant(0.5), weight.constant(-HALF_LN_PI)), constant),
         );
     }
 
     fn rebuild(&mut self) {
-        vectorized!(simd => self.refresh(self.weight.load(simd), self.squares.load(simd)));
+        vectorized!(simd => self.refresh::<_, false>(self.weight.load(simd), self.squares.load(simd)));
     }
 
     #[inline(always)]

@@ -184,21 +184,21 @@ impl Observer {
         let (mut lanes, mut logs) = ([f64x8::splat(simd, 0.0); N], [0.0; N]);
         for (vector, values) in row.numeric_lanes.iter().enumerate().take(classes[0].gaussians.len()) {
             let values = masked(simd, values, self.numeric_mask.get(vector));
-            for class in 0..N {
-                lanes[class] += classes[class].gaussians[vector].log_density(values);
-            }
+            by_half!(simd, row.width().numeric - vector * LANES, HALF => for class in 0..N {
+                lanes[class] = add_part::<S, HALF>(lanes[class], classes[class].gaussians[vector].log_density(values));
+            });
         }
         if !self.ranges.is_empty() {
             let mut products = [1.0; N];
             for (vector, (ranges, codes)) in self.ranges.iter().zip(row.nominal_lanes).enumerate() {
                 let codes = masked(simd, codes, self.nominal_mask.get(vector));
-                let slots = ranges.slots(codes);
+                let (slots, features) = (ranges.slots(codes), row.width().nominal - vector * LANES);
                 for class in 0..N {
                     lanes[class] += classes[class].totals[vector].log_inverses(codes);
                     if products[class] > 1e100 {
                         logs[class] += ln(std::mem::replace(&mut products[class], 1.0));
                     }
-                    products[class] *= numerators(&classes[class].counts, &slots);
+                    products[class] *= numerators(&classes[class].counts, &slots, features);
                 }
             }
             for class in 0..N {
@@ -231,13 +231,15 @@ impl Observer {
         }
         let class = &mut self.classes[label as usize];
         for (vector, (gaussians, values)) in class.gaussians.iter_mut().zip(row.numeric_lanes).enumerate() {
-            gaussians.learn(masked(simd, values, self.numeric_mask.get(vector)), weight);
+            let values = masked(simd, values, self.numeric_mask.get(vector));
+            by_half!(simd, row.width().numeric - vector * LANES, HALF => gaussians.learn::<S, HALF>(values, weight));
         }
         for (vector, ((totals, ranges), codes)) in
             class.totals.iter_mut().zip(&self.ranges).zip(row.nominal_lanes).enumerate()
         {
             let codes = masked(simd, codes, self.nominal_mask.get(vector));
-            totals.learn(codes, row.width().nominal - vector * LANES, ranges, &mut class.counts, weight);
+            let features = row.width().nominal - vector * LANES;
+            by_half!(simd, features, HALF => totals.learn::<S, HALF>(codes, features, ranges, &mut class.counts, weight));
         }
     }
 

@@ -419,11 +419,11 @@ impl Block {
         Ok(())
     }
 
-    /// Each row in turn, to write to.
+    /// One vector of nominal features of each row, to write to.
     #[inline(always)]
-    pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = RowMut<'_>> {
-        let width = self.width;
-        self.lanes.chunks_exact_mut(width.stride()).map(move |lanes| RowMut::new(lanes, width))
+    pub(crate) fn nominal_vector_mut(&mut self, vector: usize) -> impl Iterator<Item = &mut Lanes> {
+        let place = self.width.numeric_vectors() + vector;
+        self.lanes.chunks_exact_mut(self.width.stride()).map(move |lanes| &mut lanes[place])
     }
 
     pub(crate) fn labels_mut(&mut self) -> &mut [u32] {

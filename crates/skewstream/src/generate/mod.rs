@@ -6,6 +6,7 @@ mod ddcw_streams;
 mod imbalance;
 mod moving;
 mod random_tree;
+mod renumbering;
 mod source;
 mod switch;
 mod thesis_streams;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use source::{DEFAULT_ROWS, Generated};
 
 use crate::data::{Block, Kind, RowMut, Schema};
+use crate::math::vector::vectorized;
 use crate::math::{Rng, derive_seed};
 use crate::spec::{Component, Entry, Family};
 use crate::{Result, params};
@@ -48,7 +50,7 @@ pub trait Generator: Send {
 
     /// Draws every row of `block`, the first at `time`.
     fn fill(&mut self, time: u64, block: &mut Block) -> Result<()> {
-        block.write_rows(|index, row| self.draw(time + index as u64, row))
+        vectorized!(_ => block.write_rows(#[inline(always)] |index, row| self.draw(time + index as u64, row)))
     }
 }
 

@@ -125,7 +125,8 @@ impl RandomTree {
                 *place = node.first_child + whole(value * node.scale) + u32::from(value >= node.threshold);
             }
         }
-        (self.classes, self.taken, self.rng) = (places.map(|place| self.nodes[place as usize].class), 0, rng);
+        self.classes.iter_mut().zip(places).for_each(|(class, place)| *class = self.nodes[place as usize].class);
+        (self.taken, self.rng) = (0, rng);
     }
 }
 

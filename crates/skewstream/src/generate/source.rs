@@ -1,45 +1,21 @@
 //! A generator as a stream.
 
+use super::renumbering::Renumbering;
 use super::{Drift, Generator};
-use crate::data::{Block, Dictionary, Kind, Schema, Source};
+use crate::data::{Block, Schema, Source};
 use crate::math::derive_seed;
-use crate::math::vector::whole;
 use crate::spec::Recipe;
 use crate::{Result, bail};
 
 /// The length of a generated stream unless another is asked for.
 pub const DEFAULT_ROWS: u64 = 100_000;
 
-/// A generator's codes in order of first appearance, as a reader of its file would number them.
-struct Renumbering {
-    /// Negative until the category or class has appeared.
-    codes: Vec<f64>,
-}
-
-impl Renumbering {
-    fn of(declared: &Dictionary) -> Self {
-        Self { codes: vec![-1.0; declared.len()] }
-    }
-
-    #[inline(always)]
-    fn code(&mut self, own: u32, meet: impl FnOnce() -> u32) -> f64 {
-        let code = &mut self.codes[own as usize];
-        if *code < 0.0 {
-            std::hint::cold_path();
-            *code = f64::from(meet());
-        }
-        *code
-    }
-}
-
 /// So many rows of a generator.
 pub struct Generated {
     generator: Box<dyn Generator>,
     declared: Schema,
     schema: Schema,
-    classes: Renumbering,
-    /// For each nominal feature, its position in the schema and its codes.
-    categories: Vec<(usize, Renumbering)>,
+    renumbering: Renumbering,
     time: u64,
     rows: u64,
 }
@@ -50,14 +26,9 @@ impl Generated {
         // A stream and a learner given the same seed must not draw the same numbers.
         let generator = recipe.build(derive_seed(seed, 1))?;
         let declared = generator.schema();
-        let (mut schema, mut categories) = (Schema::new(&declared.label), Vec::new());
-        for feature in declared.features() {
-            let position = schema.add(&feature.name, feature.kind);
-            if feature.kind == Kind::Nominal {
-                categories.push((position, Renumbering::of(&feature.categories)));
-            }
-        }
-        Ok(Self { generator, classes: Renumbering::of(&declared.classes), declared, schema, categories, time: 0, rows })
+        let mut schema = Schema::new(&declared.label);
+        declared.features().iter().for_each(|feature| _ = schema.add(&feature.name, feature.kind));
+        Ok(Self { generator, renumbering: Renumbering::of(&declared), declared, schema, time: 0, rows })
     }
 
     /// Goes on numbering categories and classes from those of a schema with the same features.
@@ -104,19 +75,7 @@ impl Source for Generated {
 
     fn read(&mut self, block: &mut Block, limit: usize) -> Result<()> {
         self.read_as_declared(block, limit)?;
-        let (declared, schema) = (&self.declared, &mut self.schema);
-        for label in block.labels_mut() {
-            let meet = || schema.classes.category(declared.classes.bytes(*label).unwrap_or_default());
-            *label = whole(self.classes.code(*label, meet));
-        }
-        for (index, (position, codes)) in self.categories.iter_mut().enumerate() {
-            let names = &declared.features()[*position].categories;
-            for value in block.rows_mut().map(|row| &mut row.nominal[index]).filter(|value| !value.is_nan()) {
-                let own = whole(*value);
-                *value =
-                    codes.code(own, || schema.categories_mut(*position).category(names.bytes(own).unwrap_or_default()));
-            }
-        }
+        self.renumbering.apply(block, &self.declared, &mut self.schema);
         Ok(())
     }
 

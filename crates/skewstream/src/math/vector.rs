@@ -34,6 +34,12 @@ impl Lanes {
     pub fn store<S: Simd>(&mut self, value: f64x8<S>) {
         value.store_array(&mut self.0);
     }
+
+    /// Stores all the lanes, or with `HALF` just the lower four. See [`by_half`].
+    #[inline(always)]
+    pub fn store_part<S: Simd, const HALF: bool>(&mut self, value: f64x8<S>) {
+        if HALF { value.split().0.store_slice(&mut self.0[..LANES / 2]) } else { self.store(value) }
+    }
 }
 
 #[inline(always)]
@@ -65,6 +71,33 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+/// Runs an expression with a constant that says whether the lower half of a vector holds all its `features`.
+///
+/// Where a vector takes two registers, the compiler drops all the work on a half whose result is not used.
+macro_rules! by_half {
+    ($simd:expr, $features:expr, $half:ident => $body:expr) => {
+        if $features <= LANES / 2 && is_two_registers($simd) {
+            const $half: bool = true;
+            $body
+        } else {
+            const $half: bool = false;
+            $body
+        }
+    };
+}
+pub(crate) use by_half;
+
+#[inline(always)]
+pub(crate) fn is_two_registers<S: Simd>(_: S) -> bool {
+    size_of::<S::f64s>() < size_of::<Lanes>()
+}
+
+/// `sum + value`, or with `HALF` just in the lower four lanes.
+#[inline(always)]
+pub(crate) fn add_part<S: Simd, const HALF: bool>(sum: f64x8<S>, value: f64x8<S>) -> f64x8<S> {
+    if HALF { (sum.split().0 + value.split().0).combine(sum.split().1) } else { sum + value }
+}
 
 /// A number, or a vector of them, with a multiply-add that rounds once.
 pub(crate) trait Fused: Copy + Mul<Output = Self> {

@@ -9,7 +9,7 @@ use super::adapt::Watch;
 use super::leaf::Leaf;
 use crate::data::{Features, Kind};
 use crate::learner::rebuild_on_load;
-use crate::math::vector::{LANES, flat};
+use crate::math::vector::{LANES, flat, whole};
 
 /// Rows routed together. Taking them down level by level leaves the CPU no branch to mispredict.
 pub(super) const BATCH: usize = 64;
@@ -139,26 +139,25 @@ impl Nodes {
         ends.fill(0);
         let values = flat(rows.lanes);
         let (stride, nominal_start) = (rows.width().stride() * LANES, rows.width().slot(Kind::Nominal, 0));
-        let (mut moving, mut still_moving) =
-            (&mut std::array::from_fn::<u8, BATCH, _>(|row| row as u8), &mut [0; BATCH]);
-        let mut count = if self.routes[0].children > 0 { rows.len() } else { 0 };
-        while count > 0 {
-            let mut next_count = 0;
-            for &row in &moving[..count] {
-                let end = &mut ends[row as usize % BATCH];
-                let route = &self.routes[*end as usize];
+        // A bit for each row that stands at a split.
+        let mut moving =
+            if self.routes[0].children > 0 { u64::MAX.unbounded_shr((BATCH - rows.len()) as u32) } else { 0 };
+        while moving != 0 {
+            let mut level = std::mem::take(&mut moving);
+            while level != 0 {
+                let row = level.trailing_zeros() as usize % BATCH;
+                level &= level - 1;
+                let route = &self.routes[ends[row] as usize];
                 let slot = route.feature as usize + select_unpredictable(route.nominal, nominal_start, 0);
-                let value = values[row as usize * stride + slot];
+                let value = values[row * stride + slot];
                 let branch =
-                    if route.multiway { value as u32 } else { u32::from((value < route.low) | (value > route.high)) };
+                    if route.multiway { whole(value) } else { u32::from((value < route.low) | (value > route.high)) };
                 if value.is_nan() | (branch >= route.children) {
                     continue;
                 }
-                *end = route.first_child + branch;
-                still_moving[next_count % BATCH] = row;
-                next_count += usize::from(self.routes[*end as usize].children > 0);
+                ends[row] = route.first_child + branch;
+                moving |= u64::from(self.routes[ends[row] as usize].children > 0) << row;
             }
-            (moving, still_moving, count) = (still_moving, moving, next_count);
         }
     }
 

@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
+use fearless_simd::{Level, Simd, dispatch};
 use skewstream::data::{Block, Dictionary, Kind, NO_CLASS};
-use skewstream::{Error, Result, bail, limits};
+use skewstream::{Error, Result, limits};
 
+use super::code_cache::CodeCache;
+use super::codes::check_new_class;
 use super::decide::{Candidate, distinct_names};
 use super::{Column, Encoding, Role, loose_name};
 use crate::Decimal;
-use crate::read::cells::{Cell, class_name, same_class, trim, written_number};
+use crate::read::cells::{Cell, written_number};
+use crate::read::decimals::{self, ABREAST, NOT_SHORT};
 use crate::read::formats::{Cells, Declared, Heading};
 
 /// A column of the table, and where its values go.
@@ -18,45 +22,6 @@ struct Wire {
     slot: u32,
     position: u32,
     decimal: Decimal,
-}
-
-/// The codes of short cells met lately, which spares most of them the trimming and hashing.
-struct CodeCache {
-    entries: Vec<(u128, u32, u32)>,
-    /// For each column, the code of each cell of one ASCII letter, plus 2; 0 until it is known.
-    letters: Vec<[u16; 128]>,
-}
-
-impl CodeCache {
-    const BITS: u32 = 12;
-
-    #[inline(always)]
-    fn code(&mut self, column: u32, cell: Cell<'_>, look_up: impl FnOnce() -> Result<u32>) -> Result<u32> {
-        if let Cell::Text { from: &[letter @ ..128, ..], len: 1 } = cell {
-            let known = &mut self.letters[column as usize][usize::from(letter)];
-            if *known == 0 {
-                *known = look_up()?.wrapping_add(2) as u16;
-            }
-            return Ok(u32::from(*known).wrapping_sub(2));
-        }
-        let key = match cell {
-            Cell::Number(number) => u128::from(number.to_bits()) | 0xFF << 120,
-            Cell::Text { from, len: len @ ..16 } => {
-                let word = from.first_chunk().map_or_else(
-                    || from[..len].iter().rfold(0, |word, &byte| word << 8 | u128::from(byte)),
-                    |bytes| u128::from_le_bytes(*bytes),
-                );
-                word & ((1 << (8 * len)) - 1) | (len as u128 + 1) << 120
-            }
-            _ => return look_up(),
-        };
-        let hash = (key as u64 ^ (key >> 61) as u64 ^ u64::from(column) << 29).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let entry = &mut self.entries[(hash >> (64 - Self::BITS)) as usize];
-        if (entry.0, entry.1) != (key, column) {
-            *entry = (key, column, look_up()?);
-        }
-        Ok(entry.2)
-    }
 }
 
 pub(in crate::read) enum Encoded {
@@ -81,15 +46,15 @@ pub(in crate::read) struct Encoder {
     /// Whether a number in its plainest spelling can be taken without a look at the missing words.
     plain_numbers: bool,
     cache: CodeCache,
+    /// Working space for the cells of `numbers`.
+    words: Vec<[u64; ABREAST]>,
+    level: Level,
 }
 
 impl Encoder {
     pub fn new(encoding: Encoding) -> Self {
         let (headings, places, numbers, categories, empty, label, weight, id) = Default::default();
-        let (plain_numbers, cache) = (
-            !encoding.missing.include_numbers(),
-            CodeCache { entries: vec![(0, 0, 0); 1 << CodeCache::BITS], letters: Vec::new() },
-        );
+        let (plain_numbers, cache) = (!encoding.missing.include_numbers(), CodeCache::new());
         Self {
             encoding,
             headings,
@@ -103,6 +68,8 @@ impl Encoder {
             expects_ids: false,
             plain_numbers,
             cache,
+            words: Vec::new(),
+            level: Level::new(),
         }
     }
 
@@ -125,7 +92,7 @@ impl Encoder {
             })
         };
         (self.places, self.headings) = (names.into_iter().map(place).collect(), headings.to_vec());
-        self.cache.letters.resize(headings.len(), [0; 128]);
+        self.cache.hold(headings.len());
         self.wire();
     }
 
@@ -175,6 +142,7 @@ impl Encoder {
                 Role::LeftOut(_) => {}
             }
         }
+        self.words = vec![[0; ABREAST]; self.numbers.len().div_ceil(ABREAST)];
     }
 
     fn has_value(&self, row: &impl Cells, column: usize) -> bool {
@@ -200,17 +168,18 @@ impl Encoder {
 
     /// Writes a row to place `index` of a block, where it must still be blank.
     #[inline(always)]
-    pub fn encode(&mut self, row: &impl Cells, block: &mut Block, index: usize) -> Result<Encoded> {
+    pub fn encode(&mut self, row: &impl Cells, is_text: bool, block: &mut Block, index: usize) -> Result<Encoded> {
         if !self.empty.is_empty() && self.empty.iter().any(|&column| self.has_value(row, column)) {
             return Ok(Encoded::NeedsFeatures);
         }
         let slots = block.slots_mut(index);
-        for wire in &self.numbers {
-            let cell = row.cell(wire.column as usize);
-            slots[wire.slot as usize] = match cell.plain_number(wire.decimal) {
-                Some(number) if self.plain_numbers => number,
-                _ => self.written_number(cell, wire.column as usize, wire.decimal)?,
-            };
+        if is_text && self.plain_numbers && !self.numbers.is_empty() {
+            let (wires, words) = (&self.numbers[..], &mut self.words[..]);
+            if !dispatch!(self.level, simd => copy_short_numbers(simd, row, wires, words, slots)) {
+                self.copy_other_numbers(row, slots)?;
+            }
+        } else {
+            self.copy_other_numbers(row, slots)?;
         }
         let weight = match self.weight {
             // A late label comes without the weight that its row had.
@@ -245,6 +214,22 @@ impl Encoder {
         Ok(Encoded::Row(weight))
     }
 
+    /// Writes the numbers that are still blank.
+    #[inline(always)]
+    fn copy_other_numbers(&self, row: &impl Cells, slots: &mut [f64]) -> Result<()> {
+        for wire in &self.numbers {
+            let slot = &mut slots[wire.slot as usize];
+            if slot.is_nan() {
+                let cell = row.cell(wire.column as usize);
+                *slot = match cell.plain_number(wire.decimal) {
+                    Some(number) if self.plain_numbers => number,
+                    _ => self.written_number(cell, wire.column as usize, wire.decimal)?,
+                };
+            }
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     fn written_number(&self, cell: Cell<'_>, column: usize, decimal: Decimal) -> Result<f64> {
         let text = cell.spelled();
@@ -273,108 +258,28 @@ impl Encoder {
     }
 }
 
-/// Programs spell flags in different cases, and pandas writes 17.0 for 17 in a column with gaps. Each is one category.
-fn category_name(text: &[u8]) -> &[u8] {
-    let whole = text.strip_suffix(b".0").filter(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit));
-    whole.or_else(|| [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag))).unwrap_or(text)
-}
-
-/// Refuses a label that would become a class only because its row is no ordinary one.
-#[inline(never)]
-fn check_new_class(classes: &Dictionary, row: &impl Cells, column: usize) -> Result<()> {
-    let (cell, label) = (row.cell(column), row.cell(column).spelled());
-    if label.is_empty() || same_class(classes, &label).is_some() {
-        return Ok(());
+/// Writes the numbers that are short and plain, leaves the others blank, and says whether that was all of them.
+#[inline(always)]
+fn copy_short_numbers<S: Simd>(
+    simd: S,
+    row: &impl Cells,
+    wires: &[Wire],
+    words: &mut [[u64; ABREAST]],
+    slots: &mut [f64],
+) -> bool {
+    let (decimal, mut complete) = (wires[0].decimal, true);
+    for (word, wire) in words.as_flattened_mut().iter_mut().zip(wires) {
+        *word = if wire.decimal == decimal { decimals::word(row.cell(wire.column as usize)) } else { NOT_SHORT };
     }
-    let first = row.cell(0).spelled();
-    let is_total =
-        ["total", "totals", "grand total", "sum"].iter().any(|word| first.eq_ignore_ascii_case(word.as_bytes()));
-    if is_total && classes.len() > 1 && cell.plain_number(Decimal::Point).is_some() {
-        bail!(Data, "this looks like a row of totals, whose sum of labels would become a class; remove it");
+    for (words, wires) in words.iter().zip(wires.chunks(ABREAST)) {
+        for (number, wire) in decimals::parse(simd, words, decimal).into_iter().zip(wires) {
+            slots[wire.slot as usize] = number;
+            complete &= !number.is_nan();
+        }
     }
-    let is_start_of = |code: &u32| classes.bytes(*code).is_some_and(|name| name.starts_with(&label));
-    if row.is_unfinished()
-        && !label.iter().all(u8::is_ascii_digit)
-        && let Some(code) = (0..classes.len() as u32).find(is_start_of)
-    {
-        let (label, whole) = (Dictionary::show(&label), classes.name(code));
-        bail!(
-            Data,
-            "the file ends in `{label}`, which looks like `{whole}` cut off; complete the line, or end it with a line break"
-        );
-    }
-    Ok(())
+    complete
 }
 
 fn describe(headings: &[Heading], column: usize) -> String {
     format!("column {} (`{}`)", column + 1, headings[column].name)
-}
-
-impl Encoding {
-    /// Whether text is a value. Where a format lists a column's categories, the list decides.
-    fn is_present(&self, text: &[u8], heading: &Heading, among_numbers: bool) -> Result<bool> {
-        let missing = if among_numbers { self.missing.cover_number(text) } else { self.missing.cover_category(text) };
-        match &heading.declared {
-            Declared::Nominal(Some(listed)) if listed.find(text).is_some() => {
-                Ok(!(missing && self.missing.0.is_some()))
-            }
-            Declared::Nominal(Some(listed)) if !missing && text != b"?" && same_class(listed, text).is_none() => {
-                bail!(
-                    Data,
-                    "`{}` is not among the attribute's declared values; add it to the header",
-                    Dictionary::show(text)
-                )
-            }
-            _ => Ok(!missing && (text != b"?" || !matches!(heading.declared, Declared::Nominal(Some(_))))),
-        }
-    }
-
-    #[inline(never)]
-    fn category(&mut self, cell: Cell<'_>, heading: &Heading, position: usize) -> Result<u32> {
-        let text = cell.spelled();
-        if let (Some(code), false) = (self.schema.features()[position].categories.find(&text), *text == *b"?") {
-            return Ok(code);
-        } else if !self.is_present(&text, heading, false)? {
-            return Ok(NO_CLASS);
-        }
-        Ok(self.schema.categories_mut(position).category(category_name(&text)))
-    }
-
-    /// Whether text stands for a missing value where a number is expected.
-    pub fn is_missing_number(&self, text: &[u8]) -> bool {
-        self.missing.cover_number(trim(text))
-    }
-
-    /// The value in a row of a category of the feature at `position`: its code, or NaN if the text means "missing".
-    ///
-    /// A new category is added only when `learning`.
-    pub fn category_code(&mut self, position: usize, text: &[u8], learning: bool) -> f64 {
-        let categories = self.schema.categories_mut(position);
-        categories.find(text).map_or_else(
-            || match category_name(trim(text)) {
-                name if self.missing.cover_category(name) => f64::NAN,
-                name => f64::from(if learning { categories.category(name) } else { categories.peek_category(name) }),
-            },
-            f64::from,
-        )
-    }
-
-    #[inline(never)]
-    fn class(&mut self, cell: Cell<'_>, heading: &Heading) -> Result<u32> {
-        let text = cell.spelled();
-        if self.is_present(&text, heading, self.labels_are_values)? { self.class_code(&text) } else { Ok(NO_CLASS) }
-    }
-
-    /// The code of a class by any of its spellings, added if it is new.
-    pub fn class_code(&mut self, text: &[u8]) -> Result<u32> {
-        let is_positive = self
-            .one_against_rest
-            .as_ref()
-            .map(|positive| same_class(&Dictionary::from_iter([class_name(positive.as_bytes())]), text).is_some());
-        if is_positive == Some(false) && self.rest.len() < 100 {
-            self.rest.insert(Dictionary::show(&class_name(text)));
-        }
-        let text = is_positive.map_or(text, |positive| if positive { b"1" } else { b"0" });
-        same_class(&self.schema.classes, text).map_or_else(|| self.schema.classes.class(&class_name(text)), Ok)
-    }
 }

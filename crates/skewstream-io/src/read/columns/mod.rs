@@ -1,5 +1,7 @@
 //! What each column is for, and how its cells become values.
 
+mod code_cache;
+mod codes;
 mod decide;
 mod encoder;
 mod evidence;

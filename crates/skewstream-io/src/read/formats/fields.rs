@@ -27,11 +27,12 @@ pub(super) struct Fields {
     /// The quote around some of its fields.
     quote: Option<u8>,
     pub record: Record,
+    level: Level,
 }
 
 impl Fields {
     pub fn new(lines: Lines) -> Self {
-        Self { lines, starts: Vec::new(), plain: 0, quote: None, record: Record::default() }
+        Self { lines, starts: Vec::new(), plain: 0, quote: None, record: Record::default(), level: Level::new() }
     }
 
     #[inline]
@@ -41,14 +42,14 @@ impl Fields {
 
     /// Splits a line at each delimiter outside quotes. If that is not all there is to it, clears the record and
     /// returns false.
-    #[inline]
+    #[inline(always)]
     pub fn split_plain(&mut self, line: Range<usize>, syntax: Syntax) -> bool {
         if self.starts.len() < line.len() + PADDING {
             self.starts.resize(line.len() + PADDING, 0);
         }
         let (text, starts) = (&self.lines.buffer, &mut self.starts);
         (self.plain, self.quote) =
-            dispatch!(Level::new(), simd => split(simd, text, line, syntax, starts)).unwrap_or_default();
+            dispatch!(self.level, simd => split(simd, text, line, syntax, starts)).unwrap_or_default();
         self.record.clear();
         self.plain > 0
     }
@@ -59,14 +60,16 @@ impl Fields {
     }
 
     /// Whether every field from `first` on is empty.
-    #[inline]
+    #[inline(always)]
     pub fn is_blank_from(&self, first: usize) -> bool {
-        (first..self.len()).all(|column| match self.cell(column) {
-            Cell::Text { from, len } => {
-                !(len > 0 && from[0].is_ascii_alphanumeric()) && from[..len].trim_ascii().is_empty()
+        for column in first..self.len() {
+            match self.cell(column) {
+                Cell::Text { from, len }
+                    if !(len > 0 && from[0].is_ascii_alphanumeric()) && from[..len].trim_ascii().is_empty() => {}
+                _ => return false,
             }
-            _ => false,
-        })
+        }
+        true
     }
 }
 

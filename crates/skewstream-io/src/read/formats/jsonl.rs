@@ -19,39 +19,34 @@ const NESTING: usize = 16;
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-/// An object's entries, with the values unparsed.
-struct Entries<'a>(Vec<(Text<'a>, &'a RawValue)>);
-
-impl<'de> Deserialize<'de> for Entries<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::with_capacity(64)))
-    }
+/// Hands an object's entries to the columns, with the values unparsed.
+struct Entries<'a> {
+    columns: &'a mut Columns,
+    parent: &'a str,
+    depth: usize,
 }
 
-impl<'de> Visitor<'de> for Entries<'de> {
-    type Value = Self;
+impl<'de> Visitor<'de> for Entries<'_> {
+    type Value = Result<()>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("one JSON object on each line")
     }
 
-    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Result<()>, M::Error> {
+        let mut taken = Ok(());
+        while let Some((Text(key), value)) = map.next_entry::<_, &RawValue>()? {
+            let name = if self.depth == 0 { key } else { Cow::Owned(format!("{}.{key}", self.parent)) };
+            taken = taken.and_then(|()| self.columns.take_value(&name, value.get(), self.depth));
         }
-        Ok(self)
+        Ok(taken)
     }
 }
 
-fn parse<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T> {
-    serde_json::from_slice(text).map_err(|error| {
-        let reason = error.to_string();
-        Error::Data(format!(
-            "character {}: {}; each line must be one JSON object",
-            error.column(),
-            reason.split(" at line ").next().unwrap_or_default()
-        ))
-    })
+fn refusal(error: serde_json::Error) -> Error {
+    let reason = error.to_string();
+    let reason = reason.split(" at line ").next().unwrap_or_default();
+    Error::Data(format!("character {}: {reason}; each line must be one JSON object", error.column()))
 }
 
 /// Python's `json` writes NaN and the infinities as bare words, which JSON lacks. They are missing values.
@@ -85,26 +80,34 @@ impl Columns {
     fn take_line(&mut self, line: &[u8]) -> Result<()> {
         self.record.clear();
         self.next = 0;
-        self.take(line, "", 0)
+        match std::str::from_utf8(line) {
+            Ok(line) => self.take(line, "", 0),
+            Err(error) => bail!(Data, "character {}: this is not UTF-8, which JSON must be", error.valid_up_to() + 1),
+        }
     }
 
-    fn take(&mut self, object: &[u8], parent: &str, depth: usize) -> Result<()> {
-        for (Text(key), value) in parse::<Entries<'_>>(object)?.0 {
-            let name = if depth == 0 { key } else { Cow::Owned(format!("{parent}.{key}")) };
-            let text = value.get().as_bytes();
-            match text[0] {
-                b'{' if depth < NESTING => self.take(text, &name, depth + 1)?,
-                b'{' => bail!(Data, "`{name}` nests deeper than the limit of {NESTING} levels"),
-                b'n' => self.set(&name, Cell::Missing)?,
-                b'"' => self.set(&name, Cell::text(parse::<Text<'_>>(text)?.0.as_bytes()))?,
-                b'-' | b'0'..=b'9' if text.contains(&b'.') => {
-                    self.set(&name, fast_float2::parse(text).map_or(Cell::Missing, Cell::Number))?
-                }
-                // Whole numbers stay text, as a long one may be a name that a float would round.
-                _ => self.set(&name, Cell::text(text))?,
+    fn take(&mut self, object: &str, parent: &str, depth: usize) -> Result<()> {
+        let mut parser = serde_json::Deserializer::from_str(object);
+        let taken = parser.deserialize_map(Entries { columns: self, parent, depth }).map_err(refusal)?;
+        taken.and(parser.end().map_err(refusal))
+    }
+
+    #[inline]
+    fn take_value(&mut self, name: &str, value: &str, depth: usize) -> Result<()> {
+        match value.as_bytes() {
+            [b'{', ..] if depth < NESTING => self.take(value, name, depth + 1),
+            [b'{', ..] => bail!(Data, "`{name}` nests deeper than the limit of {NESTING} levels"),
+            [b'n', ..] => self.set(name, Cell::Missing),
+            [b'"', text @ .., b'"'] if !text.contains(&b'\\') => self.set(name, Cell::text(text)),
+            [b'"', ..] => {
+                self.set(name, Cell::text(serde_json::from_str::<String>(value).map_err(refusal)?.as_bytes()))
             }
+            text @ [b'-' | b'0'..=b'9', ..] if text.contains(&b'.') => {
+                self.set(name, fast_float2::parse(text).map_or(Cell::Missing, Cell::Number))
+            }
+            // Whole numbers stay text, as a long one may be a name that a float would round.
+            text => self.set(name, Cell::text(text)),
         }
-        Ok(())
     }
 
     fn set(&mut self, name: &str, cell: Cell<'_>) -> Result<()> {
