@@ -133,3 +133,20 @@ def test_auto_is_calibrated_whatever_it_decides(cli):
     bins = table.assign(y=table.label == "1").groupby(pandas.qcut(table.p_1, 10), observed=True)[["y", "p_1"]].mean()
     gaps = (bins.y - bins.p_1).abs()
     assert gaps.mean() < 0.015 and gaps.max() < 0.05
+
+
+def test_auto_decides_near_the_true_boundary_under_label_noise(cli):
+    # The boundary is flat, so a balanced linear model is the one to match.
+    learners = ("-l", "auto(metric=kappa)", "-l", "oob(base=logistic)")
+    own, linear = cli.json("compare", "imbalance(base=hyperplane(step=0.001, moving=5))", *learners)
+    assert own["window_kappa"] > linear["window_kappa"] - 0.04
+
+
+def test_auto_still_knows_its_classes_after_a_flood_of_like_rows(cli):
+    cli("generate", "random_rbf(centres=12)", "--rows", 6000, "-o", "mixed.csv")
+    mixed = pandas.read_csv("mixed.csv")
+    pandas.concat([mixed[:5000], mixed.iloc[[0] * 100_000]]).to_csv("flooded.csv", index=False)
+    cli("learn", "flooded.csv", "--model", "m.model", "-q")
+    answers = cli.lines("predict", "mixed.csv", "--model", "m.model")[5000:]
+    right = mixed["class"][5000:] == [int(answer["prediction"]) for answer in answers]
+    assert right.groupby(mixed["class"]).mean().min() > 0.7

@@ -209,7 +209,10 @@ impl Auto {
             let balance = (self.shares.slow[class] * self.shares.slow.len() as f64).sqrt().recip().min(10.0);
             linear.learn(simd, &work.inputs, label, LINEAR_STEP / size * balance, &mut work.logs);
         }
-        self.scaler.learn(simd, row);
+        // The stored rows are scaled, so a flood must not move the scale either.
+        if is_news {
+            self.scaler.learn(simd, row);
+        }
     }
 }
 
