@@ -17,6 +17,8 @@ def factorize(values: Any) -> tuple[NDArray[np.int32], list[Any]]:
     if is_pandas(values, "Series"):
         codes, names = values.factorize()
         return codes.astype(np.int32), names.tolist()
+    if isinstance(values, list | tuple) and values and isinstance(values[0], tuple):
+        values = np.fromiter(values, dtype=object)
     array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if array.ndim != 1:
         raise ValueError(f"expected one column of values, not an array of shape {array.shape}")

@@ -186,3 +186,11 @@ def test_keys_and_columns_match_in_any_letter_case(payments):
     for value in range(20):
         both.learn_one({"a": value % 3, "A": value}, value >= 10)
     assert [both.predict_one({"a": 1, "A": value}) for value in (2, 17)] == [False, True]
+
+
+@pytest.mark.parametrize("names", [(1, 2), (True, False), ("a", "b"), ((1, 2), (3, 4)), (1, "a")])
+def test_a_table_gives_back_the_labels_that_it_was_given(names):
+    features, labels = pandas.DataFrame({"x": [0.0, 0.1, 5.0, 5.1] * 5}), [names[row % 4 // 2] for row in range(20)]
+    model = skewstream.NaiveBayes()
+    model.learn_many(features, labels)
+    assert model.predict_many(features).tolist() == labels

@@ -73,6 +73,14 @@ fn identifiers_dates_and_free_text_are_left_out_with_a_note() {
 }
 
 #[test]
+fn a_serial_number_is_a_date_only_under_a_name_for_one() {
+    assert_eq!(
+        read("a.csv", "order_date,salary,class\n46023,46023,0\n46030.5,51000,1\n").unwrap(),
+        ["46023|0", "51000|1"]
+    );
+}
+
+#[test]
 fn categories_stay_apart_and_their_number_is_bounded() {
     let latin = read("a.csv", b"town,class\ncaf\xe9,0\ncaf\xe8,0\ncaf\xe9,0\n").unwrap();
     assert!(latin[0] != latin[1] && latin[0] == latin[2]);

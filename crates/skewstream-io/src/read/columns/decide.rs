@@ -77,6 +77,7 @@ impl<'a> Candidate<'a> {
             _ if self.forced.is_some() => Ok(self.forced),
             _ if evidence.is_empty() => Ok(None),
             _ if evidence.is_date() || (named_as_time && evidence.is_compact_date()) => Err("a date"),
+            _ if evidence.is_serial_date() && named(&["date", "datetime", "timestamp", "when"]) => Err("a date"),
             _ if id_like
                 && (evidence.values() >= 5 || self.is_named_as_row_id())
                 && 100 * evidence.different() >= 99 * evidence.values() =>

@@ -26,6 +26,8 @@ pub(super) struct Evidence<'a> {
     has_bare_hundreds: bool,
     /// Numbers that could be dates written as 20240131.
     compact_dates: usize,
+    /// Numbers that could be a spreadsheet's count of days, from 1970 to 2099.
+    serial_dates: usize,
     texts: usize,
     different_texts: foldhash::HashSet<Cow<'a, [u8]>>,
     /// Whether a word such as `None` occurs, which is missing among numbers and a category elsewhere.
@@ -87,6 +89,7 @@ impl<'a> Evidence<'a> {
         }
         let whole = number as i64;
         self.fractional |= whole as f64 != number;
+        self.serial_dates += usize::from((25_569..73_051).contains(&whole));
         if (19_000_101..21_000_000).contains(&whole) {
             self.compact_dates +=
                 usize::from((1..=12).contains(&(whole / 100 % 100)) && (1..=31).contains(&(whole % 100)));
@@ -127,6 +130,10 @@ impl<'a> Evidence<'a> {
 
     pub fn is_compact_date(&self) -> bool {
         self.numbers > 0 && self.compact_dates == self.numbers && !self.fractional
+    }
+
+    pub fn is_serial_date(&self) -> bool {
+        self.texts == 0 && self.numbers > 0 && self.serial_dates == self.numbers
     }
 
     pub fn is_date(&self) -> bool {

@@ -30,7 +30,7 @@ impl<'de> Visitor<'de> for Entries<'_> {
     type Value = Result<()>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("one JSON object on each line")
+        f.write_str("an object")
     }
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Result<()>, M::Error> {
