@@ -195,9 +195,12 @@ impl Auto {
         self.shares.update(class);
         let rarity = self.shares.of_lesser_classes() / self.shares.slow[class];
         // A flood of like rows would push all others out of memory, and late labels could not bring them back in time.
-        let is_news = work.evidence.get(class).is_none_or(|evidence| {
-            evidence.0[lane::NEAR_ANY] <= REPEAT_NEARNESS || work.probabilities[class] <= REPEAT_CONFIDENCE
-        });
+        let repeats = |lane: usize| {
+            work.evidence.get(class).is_some_and(|evidence| {
+                evidence.0[lane] > REPEAT_NEARNESS && work.probabilities[class] > REPEAT_CONFIDENCE
+            })
+        };
+        let (is_news, is_in_flood) = (!repeats(lane::NEAR_ANY), repeats(lane::NEAR_LATEST));
         if let Some(boosting) = self.boosting.as_mut().filter(|_| is_news) {
             boosting.learn((row, label, weight), &work.boosted, rarity);
         }
@@ -210,7 +213,7 @@ impl Auto {
             linear.learn(simd, &work.inputs, label, LINEAR_STEP / size * balance, &mut work.logs);
         }
         // The stored rows are scaled, so a flood must not move the scale either.
-        if is_news {
+        if !is_in_flood {
             self.scaler.learn(simd, row);
         }
     }
