@@ -29,7 +29,8 @@ def factorize(values: Any) -> tuple[NDArray[np.int32], list[Any]]:
         unique, first, inverse = np.unique(array, return_index=True, return_inverse=True)
         order = np.argsort(first)
         codes, names = np.argsort(order)[inverse], unique[order].tolist()
-    missing = np.array([name is None or str(name) in ("nan", "<NA>", "NaT") for name in names], dtype=bool)
+    gaps = ("None", "nan", "<NA>", "NaT")
+    missing = np.array([not isinstance(name, str) and str(name) in gaps for name in names], dtype=bool)
     return np.where(missing[codes], -1, codes).astype(np.int32), names
 
 

@@ -207,7 +207,7 @@ def test_the_examples_in_the_docs_run(page):
     assert [link for link in links if not (ROOT / page).parent.joinpath(link).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["rows.xlsx", "rows.json", "rows.csv.zip"])
+@pytest.mark.parametrize("name", ["rows.xlsx", "rows.json", "rows.csv.zip", "rows.json.gz"])
 def test_a_name_that_promises_another_format_is_refused(cli, name):
     assert "cannot be written" in cli("generate", "sine1", "-o", name, status=2).stderr
     assert not list(Path().glob("*rows*"))

@@ -147,6 +147,32 @@ def test_a_model_reads_each_file_with_its_own_decimal_mark(cli, payments, first,
     assert own == other
 
 
+def test_a_model_never_lends_its_decimal_mark_to_a_file_of_another_kind(cli):
+    def predict(text, *words, status=0):
+        Path("new.txt").write_text(text)
+        done = cli("predict", "new.txt", "--model", "m.model", *words, status=status)
+        return done.stderr if status else json.loads(done.stdout)["prediction"]
+
+    Path("old.csv").write_text("kg;y\n" + "1,5;light\n2,5;light\n1500,5;heavy\n2500,5;heavy\n" * 5)
+    cli("learn", "old.csv", "-l", "naive_bayes", "--model", "m.model", "-q")
+    assert predict("kg;y\n2,125;\n") == predict("kg;version\n2,125;1.2\n") == "light"
+    assert predict("kg;y\n2.125;\n") == "heavy"
+    assert predict("kg,y\n2.125,\n") == predict("@relation r\n@attribute kg real\n@data\n2.125\n") == "light"
+    assert cli.lines("predict", "-", "--model", "m.model", stdin="kg,y\n2.125,\n")[0]["prediction"] == "light"
+    assert "--decimal comma" in predict("kg\ty\n2,125\t\n", status=2)
+    assert predict("kg\ty\n2,125\t\n", "--decimal", "comma") == "light"
+
+
+def test_keys_that_a_model_does_not_know_are_named(cli, payments):
+    cli("learn", "payments.csv", *LABEL, "-l", "hat", "--model", "m.model", "-q")
+    Path("some.jsonl").write_text('{"amount": 20}\n{"Amount": 20, "chanel": "web"}\n')
+    done = cli("predict", "some.jsonl", "--model", "m.model")
+    first, second = (json.loads(line)["probabilities"] for line in done.stdout.splitlines())
+    assert first == second and "has not met `chanel`" in done.stderr
+    Path("none.jsonl").write_text('{"data": {"amount": 20}}\n')
+    assert "none of the model's features" in cli("predict", "none.jsonl", "--model", "m.model", status=1).stderr
+
+
 def test_a_misspelt_binary_class_is_named_and_never_goes_on_unnoticed(cli, payments):
     learn = ("learn", "payments.csv", "--label", "channel", "--binary", "-l", "hat", "--model", "m", "-q", "--positive")
     assert "`phone`" in cli(*learn, "phome", status=2).stderr

@@ -174,21 +174,30 @@ def test_the_examples_run(example, words, capsys):
     assert words in capsys.readouterr().out
 
 
-def test_keys_and_columns_match_in_any_letter_case(payments):
+def test_columns_match_in_any_letter_case_and_keys_exactly(payments):
     features, labels = payments.drop(columns="is_fraud"), payments.is_fraud
     shouting = features.rename(columns=str.upper)
     plain, mixed = skewstream.NaiveBayes(), skewstream.NaiveBayes()
     plain.learn_many(features, labels)
     mixed.learn_many(features[:1000], labels[:1000])
     mixed.learn_many(shouting[1000:], labels[1000:])
-    assert mixed.predict_proba_one(shouting.iloc[0].to_dict()) == plain.predict_proba_one(features.iloc[0].to_dict())
-    both = skewstream.NaiveBayes()
-    for value in range(20):
-        both.learn_one({"a": value % 3, "A": value}, value >= 10)
-    assert [both.predict_one({"a": 1, "A": value}) for value in (2, 17)] == [False, True]
+    assert mixed.predict_proba_many(shouting).equals(plain.predict_proba_many(features))
+    sparse = skewstream.Logistic(learning_rate=1)
+    with pytest.warns(UserWarning, match="`a` is not the feature `A`"):
+        for key in "Aa" * 20:
+            sparse.learn_one({key: "here"}, key)
+    assert [sparse.predict_one({key: "here"}) for key in "Aa"] == ["A", "a"]
 
 
-@pytest.mark.parametrize("names", [(1, 2), (True, False), ("a", "b"), ((1, 2), (3, 4)), (1, "a")])
+def test_a_flag_is_the_same_as_one_or_zero():
+    model = skewstream.NaiveBayes()
+    for flag in [True, False] * 5:
+        model.learn_one({"flag": flag}, flag)
+    assert [model.predict_one({"flag": value}) for value in (1, 0, 1.0)] == [True, False, True]
+    assert model.predict_many(pandas.DataFrame({"flag": [1, 0]})).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("names", [(1, 2), (True, False), ("a", "b"), ((1, 2), (3, 4)), (1, "a"), ("nan", "None")])
 def test_a_table_gives_back_the_labels_that_it_was_given(names):
     features, labels = pandas.DataFrame({"x": [0.0, 0.1, 5.0, 5.1] * 5}), [names[row % 4 // 2] for row in range(20)]
     model = skewstream.NaiveBayes()

@@ -40,15 +40,20 @@ impl FromStr for Format {
     }
 }
 
-/// Endings that promise another program something that is not written here.
-const UNWRITTEN: [&str; 15] =
-    ["xlsx", "xls", "ods", "json", "xml", "html", "feather", "arrow", "orc", "db", "pkl", "zip", "xz", "bz2", "7z"];
+/// Endings that promise another program a kind of file, or of archive, that is not written here.
+const OTHER_FORMATS: [&str; 11] = ["xlsx", "xls", "ods", "json", "xml", "html", "feather", "arrow", "orc", "db", "pkl"];
+const OTHER_ARCHIVES: [&str; 4] = ["zip", "xz", "bz2", "7z"];
 
 impl Format {
     /// The format to write to a file: the one asked for, else the one that its name states, else the usual one.
     pub fn for_output(path: &Path, asked: Option<Self>, usual: Self) -> Result<Self> {
-        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        if asked.is_none() && UNWRITTEN.contains(&&*ending) {
+        let name = path.to_string_lossy().to_lowercase();
+        let ending = name
+            .rsplit('.')
+            .take(name.matches('.').count())
+            .find(|ending| !["gz", "zst"].contains(ending))
+            .unwrap_or_default();
+        if OTHER_ARCHIVES.contains(&ending) || (asked.is_none() && OTHER_FORMATS.contains(&ending)) {
             bail!(
                 Usage,
                 "{}: .{ending} files cannot be written; end the name in .csv, .tsv, .arff, .jsonl or .parquet, and then in .gz or .zst to compress it",

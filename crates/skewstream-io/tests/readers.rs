@@ -75,9 +75,20 @@ fn identifiers_dates_and_free_text_are_left_out_with_a_note() {
 #[test]
 fn a_serial_number_is_a_date_only_under_a_name_for_one() {
     assert_eq!(
-        read("a.csv", "order_date,salary,class\n46023,46023,0\n46030.5,51000,1\n").unwrap(),
+        read("a.csv", "order_date,pay_to_date,class\n46023,46023,0\n46030.5,51000,1\n").unwrap(),
         ["46023|0", "51000|1"]
     );
+}
+
+#[test]
+fn a_last_label_that_cannot_have_been_cut_off_is_read() {
+    for text in [
+        "class,x\nnone,1.5\nno,2.5",
+        "x,class\n1.5,none\n2.5,\"no\"",
+        "@relation r\n@attribute x real\n@attribute c {no,none}\n@data\n1.5,none\n2.5,no",
+    ] {
+        assert_eq!(read("a.txt", text).unwrap(), ["1.5|none", "2.5|no"], "{text}");
+    }
 }
 
 #[test]

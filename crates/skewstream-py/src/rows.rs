@@ -1,8 +1,9 @@
 //! Python's dicts and labels as rows and classes.
 
 use std::collections::HashMap;
+use std::ffi::CString;
 
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::{PyTypeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString};
 use skewstream::data::{Block, Dictionary, Kind, NO_CLASS};
@@ -53,31 +54,21 @@ pub struct Keys {
     /// The key that last stood at each place of a dict. Most rows repeat the very same objects.
     last: Vec<Option<Key>>,
     positions: HashMap<String, usize>,
+    /// Features by the name that a table would match, until a key has been warned of for being just that.
     loose: HashMap<String, usize>,
 }
 
 impl Keys {
+    /// The feature of the key at a place of a dict.
     #[inline(always)]
-    fn position(
-        &mut self,
-        place: usize,
-        key: &Bound<'_, PyAny>,
-        x: &Bound<'_, PyDict>,
-        encoding: &Encoding,
-    ) -> PyResult<Option<usize>> {
+    fn position(&mut self, place: usize, key: &Bound<'_, PyAny>, encoding: &Encoding) -> PyResult<Option<usize>> {
         match self.last.get(place) {
             Some(Some(last)) if last.object.is(key) => Ok(Some(last.position)),
-            _ => self.look_up(place, key, x, encoding),
+            _ => self.look_up(place, key, encoding),
         }
     }
 
-    fn look_up(
-        &mut self,
-        place: usize,
-        key: &Bound<'_, PyAny>,
-        x: &Bound<'_, PyDict>,
-        encoding: &Encoding,
-    ) -> PyResult<Option<usize>> {
+    fn look_up(&mut self, place: usize, key: &Bound<'_, PyAny>, encoding: &Encoding) -> PyResult<Option<usize>> {
         let features = encoding.schema.features();
         for (position, feature) in features.iter().enumerate().skip(self.positions.len()) {
             self.positions.insert(feature.name.clone(), position);
@@ -85,9 +76,14 @@ impl Keys {
         }
         let name = key.str()?;
         let Some(&position) = self.positions.get(name.to_str()?) else {
-            // As in a table, another letter case will do, unless the row has the feature under its own name too.
-            let Some(&alike) = self.loose.get(&loose_name(name.to_str()?)) else { return Ok(None) };
-            return Ok((!x.contains(&features[alike].name)?).then_some(alike));
+            if let Some(alike) = self.loose.remove(&loose_name(name.to_str()?)) {
+                let message = format!(
+                    "`{name}` is not the feature `{}`: the keys of a dict must match exactly",
+                    features[alike].name
+                );
+                PyErr::warn(key.py(), &key.py().get_type::<PyUserWarning>(), &CString::new(message)?, 1)?;
+            }
+            return Ok(None);
         };
         self.last.resize_with(self.last.len().max(place + 1), || None);
         self.last[place] = Some(Key {
@@ -123,7 +119,7 @@ impl Keys {
         loop {
             let numbers = block.row_mut(0).numeric;
             let Some((key, object)) = self.copy_floats(&x, &mut cursor, &mut place, numbers) else { return Ok(()) };
-            self.put((place, &key, object.as_any()), &x, encoding, learning, block)?;
+            self.put((place, &key, object.as_any()), encoding, learning, block)?;
             place += 1;
         }
     }
@@ -163,17 +159,16 @@ impl Keys {
         }
     }
 
-    /// Writes any one entry of `x`, given with its place there.
+    /// Writes any one entry of a dict, given with its place there.
     fn put(
         &mut self,
         (place, key, object): (usize, &Bound<'_, PyAny>, &Bound<'_, PyAny>),
-        x: &Bound<'_, PyDict>,
         encoding: &mut Encoding,
         learning: bool,
         block: &mut Block,
     ) -> PyResult<()> {
         let value = value_of(object)?;
-        let position = match (self.position(place, key, x, encoding)?, &value) {
+        let position = match (self.position(place, key, encoding)?, &value) {
             (Some(position), _) => position,
             (None, Value::Text(text)) if encoding.is_missing_number(text.to_string_lossy().as_bytes()) => return Ok(()),
             (None, Value::Number(_) | Value::Text(_)) if learning => {

@@ -93,6 +93,16 @@ pub(super) fn read_or_report(
     }
 }
 
+/// Notes the features of a stream from the `noted`-th on, which JSON Lines may bring at any row.
+pub(super) fn note_new_features(stream: &Stream, noted: &mut usize, fate: &str) {
+    let new: Vec<String> =
+        stream.schema().features()[*noted..].iter().take(5).map(|feature| format!("`{}`", feature.name)).collect();
+    if !new.is_empty() {
+        show::note(format!("note: the model has not met {}; {fate}", words::list(&new)));
+    }
+    *noted = stream.schema().features().len();
+}
+
 impl Learn {
     /// Rows are taken on another thread, which may wait on a pipe for ever, while this one keeps time and hears signals.
     pub fn run(self) -> Result<()> {
@@ -150,6 +160,7 @@ impl Learn {
             ));
         }
         *hold(shared) = Some(session);
+        let mut noted = stream.schema().features().len();
         loop {
             let until = |every: u64| every - rows % every;
             let limit = if rows < done {
@@ -159,6 +170,7 @@ impl Learn {
             };
             let count = read_or_report(&mut stream, &mut block, limit.min(1 << 20) as usize, origin.is_pipe())?;
             stop.check()?;
+            note_new_features(&stream, &mut noted, "a new key is learned as a new feature");
             let mut session = hold(shared);
             let Some(session) = session.as_mut() else { return Err(Error::Interrupted) };
             match count {

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use skewstream::Result;
-use skewstream::data::{Block, Scores};
+use skewstream::data::{Block, Row, Scores, Source};
+use skewstream::{Result, bail};
 use skewstream_io::live::Answers;
 use skewstream_io::read::Reading;
 use skewstream_io::write::Output;
 use skewstream_io::{Format, Origin, SavedModel, StreamOptions};
 
-use super::learn::read_or_report;
+use super::learn::{note_new_features, read_or_report};
 use crate::args::{StreamArgs, noted};
 
 /// Predict rows with a model, which is never changed
@@ -51,11 +51,24 @@ impl Predict {
         let mut answers =
             Answers::new(output, format, &classes, stream.reader().is_some_and(|reader| reader.has_ids()))?;
         let (mut block, mut scores, mut rows) = (Block::default(), Scores::default(), 0);
+        let known = stream.schema().clone();
+        let mut noted = known.features().len();
         loop {
             match read_or_report(&mut stream, &mut block, usize::MAX, origin.is_pipe())? {
                 None => continue,
                 Some(0) => return answers.finish(),
                 Some(_) => model.predict(block.rows().features, &mut scores)?,
+            }
+            note_new_features(&stream, &mut noted, "unknown keys are left out");
+            let has_known =
+                |row: Row<'_>| known.features().iter().any(|feature| !row.get(feature.kind, feature.index).is_nan());
+            if rows == 0
+                && noted > known.features().len()
+                && !origin.is_pipe()
+                && !block.rows().features.iter().any(has_known)
+            {
+                let some: Vec<&str> = known.features().iter().take(5).map(|feature| &*feature.name).collect();
+                bail!(Data, "{} has none of the model's features, such as {}", self.input.stream, some.join(", "));
             }
             answers.write(rows + 1, stream.ids(), &scores, &classes, (model.class_rows().len(), &[]))?;
             answers.flush()?;

@@ -98,7 +98,7 @@ impl Session {
         } else if let Some(earlier) = earlier {
             self.saved.counts.late_labels += 1;
             self.learn_late(earlier, label)?;
-        } else if features.numeric().iter().chain(features.nominal()).all(|value| value.is_nan()) {
+        } else if features.is_blank() {
             self.saved.counts.unmatched_labels += 1;
         } else {
             self.test_then_train(row, ids)?;

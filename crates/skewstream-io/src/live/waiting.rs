@@ -23,11 +23,11 @@ impl Predicted {
         Self { id: id.into(), row: own, weight, scores: scores.row(0).collect(), decision: scores.decision(0) }
     }
 
-    /// Whether another row has a value for any feature that this one has a value for.
+    /// Whether another row has a value for any feature that this one has a value for, or this one has none.
     pub fn overlaps(&self, other: Row<'_>) -> bool {
         let own = self.row.rows().features.row(0);
         let mut pairs = own.numeric().iter().zip(other.numeric()).chain(own.nominal().iter().zip(other.nominal()));
-        pairs.any(|(own, other)| !own.is_nan() && !other.is_nan())
+        pairs.any(|(own, other)| !own.is_nan() && !other.is_nan()) || own.is_blank()
     }
 
     pub fn scores(&self) -> Scores {

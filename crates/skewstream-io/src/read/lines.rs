@@ -24,7 +24,7 @@ pub(super) struct Lines {
     dropping: bool,
     /// The number of the last line returned.
     pub number: u64,
-    /// Whether that line met the end of the text before a line ending.
+    /// Whether that line met the end of the text before a line ending or a closing quote.
     pub unfinished: bool,
 }
 
@@ -86,7 +86,8 @@ impl Lines {
                 if std::mem::take(&mut self.dropping) {
                     continue;
                 }
-                (self.number, self.unfinished) = (self.number + 1, found.is_none());
+                self.number += 1;
+                self.unfinished = found.is_none() && !self.buffer[line.clone()].ends_with(b"\"");
                 return Ok(Some(line));
             } else if self.ended {
                 return Ok(None);

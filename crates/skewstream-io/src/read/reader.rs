@@ -7,7 +7,7 @@ use arrow_array::RecordBatchReader;
 use skewstream::data::{Block, Schema, Source};
 use skewstream::{Error, Result, bail};
 
-use super::columns::{Encoded, Encoder, Encoding, Role, decide, decimal_marks};
+use super::columns::{Encoded, Encoder, Encoding, Role, decide};
 use super::formats::arff::Arff;
 use super::formats::arrow::Arrow;
 use super::formats::csv::Csv;
@@ -131,9 +131,11 @@ impl Reader {
         let mut rows = Sampled { table, sample: VecDeque::new(), held: false };
         // A model's features are fixed where the format fixes its columns; the keys of JSON Lines come and go.
         let fixed = reading.known.is_some() && !rows.table.headings().is_empty();
+        let separator = rows.table.separator();
         let wanted = |columns: usize| match (&reading.known, reading.live) {
-            (Some(_), live) if live || !T::IS_TEXT => 0,
-            (None, true) => 1,
+            // With a model, the sample only shows the decimal marks.
+            (Some(known), live) if separator.is_none() || (live && separator == known.separator) => 0,
+            (_, true) => 1,
             _ => (SAMPLE_CELLS / columns.max(1)).clamp(SAMPLE_ROWS.0, SAMPLE_ROWS.1),
         };
         let (mut sample, mut errors, mut size) = (Vec::new(), Vec::new(), 0);
@@ -160,8 +162,9 @@ impl Reader {
         let mut encoder = Encoder::new(encoding);
         encoder.connect(headings, &if fixed { Role::LeftOut("not in the model".to_owned()) } else { Role::Empty });
         if is_known && options.decimal.is_none() {
-            encoder.use_decimals(&decimal_marks(headings, &sample, &encoder.encoding));
+            encoder.adopt_decimals(&sample, separator).map_err(|error| error.at(name))?;
         }
+        encoder.encoding.separator = separator;
         let absent = encoder.unmatched_features();
         // An unknown column beside an absent one is likely to be that one under another name.
         let some_will_do = reading.features_optional

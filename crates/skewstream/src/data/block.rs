@@ -97,6 +97,11 @@ impl<'a> Row<'a> {
         &flat(self.nominal_lanes)[..self.width.nominal]
     }
 
+    /// Whether every feature is missing.
+    pub fn is_blank(self) -> bool {
+        self.numeric().iter().chain(self.nominal()).all(|value| value.is_nan())
+    }
+
     /// The `index`-th feature of a kind; missing if the row has fewer.
     #[inline(always)]
     pub fn get(self, kind: Kind, index: usize) -> f64 {

@@ -14,9 +14,21 @@ fn category_name(text: &[u8]) -> &[u8] {
     whole.or_else(|| [&b"true"[..], b"false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag))).unwrap_or(text)
 }
 
+/// Among categories that are all flags, 1 is true and 0 is false.
+fn same_flag(categories: &Dictionary, text: &[u8]) -> Option<u32> {
+    let is_flag = |name: &[u8]| matches!(name, b"0" | b"1" | b"false" | b"true");
+    let all_flags = || (0..categories.len() as u32).all(|code| categories.bytes(code).is_some_and(is_flag));
+    (is_flag(text) && all_flags()).then(|| same_class(categories, text))?
+}
+
 /// Refuses a label that would become a class only because its row is no ordinary one.
 #[inline(never)]
-pub(super) fn check_new_class(classes: &Dictionary, row: &impl Cells, column: usize) -> Result<()> {
+pub(super) fn check_new_class(
+    classes: &Dictionary,
+    row: &impl Cells,
+    column: usize,
+    headings: &[Heading],
+) -> Result<()> {
     let (cell, label) = (row.cell(column), row.cell(column).spelled());
     if label.is_empty() || same_class(classes, &label).is_some() {
         return Ok(());
@@ -29,6 +41,7 @@ pub(super) fn check_new_class(classes: &Dictionary, row: &impl Cells, column: us
     }
     let is_start_of = |code: &u32| classes.bytes(*code).is_some_and(|name| name.starts_with(&label));
     if row.is_unfinished()
+        && matches!(headings[column..], [Heading { declared: Declared::Nothing, .. }])
         && !label.iter().all(u8::is_ascii_digit)
         && let Some(code) = (0..classes.len() as u32).find(is_start_of)
     {
@@ -68,7 +81,8 @@ impl Encoding {
         } else if !self.is_present(&text, heading, false)? {
             return Ok(NO_CLASS);
         }
-        Ok(self.schema.categories_mut(position).category(category_name(&text)))
+        let (categories, name) = (self.schema.categories_mut(position), category_name(&text));
+        Ok(same_flag(categories, name).unwrap_or_else(|| categories.category(name)))
     }
 
     /// Whether text stands for a missing value where a number is expected.
@@ -84,6 +98,7 @@ impl Encoding {
         categories.find(text).map_or_else(
             || match category_name(trim(text)) {
                 name if self.missing.cover_category(name) => f64::NAN,
+                name if let Some(code) = same_flag(categories, name) => f64::from(code),
                 name => f64::from(if learning { categories.category(name) } else { categories.peek_category(name) }),
             },
             f64::from,

@@ -6,6 +6,7 @@ use skewstream::data::Kind;
 use skewstream::{Error, Result, bail, limits};
 
 use super::evidence::{Evidence, MANY};
+use super::marks::{judge_decimal, usual_decimal};
 use super::{Column, Encoding, Role, loose_name};
 use crate::read::cells::MissingWords;
 use crate::read::formats::{Cells, Declared, Heading, Record};
@@ -16,10 +17,10 @@ pub(in crate::read) const LABEL_NAMES: [&str; 4] = ["class", "label", "target", 
 
 /// One column while its role is decided.
 pub(super) struct Candidate<'a> {
-    heading: &'a Heading,
+    pub heading: &'a Heading,
     /// The words of its name, in lower case.
     words: Vec<String>,
-    evidence: Evidence<'a>,
+    pub evidence: Evidence<'a>,
     forced: Option<Kind>,
 }
 
@@ -38,7 +39,7 @@ impl<'a> Candidate<'a> {
         Self { heading, words: words_of(&heading.name), evidence: Evidence::default(), forced: None }
     }
 
-    fn all(headings: &'a [Heading], sample: &'a [Record], missing: &MissingWords) -> Vec<Self> {
+    pub fn all(headings: &'a [Heading], sample: &'a [Record], missing: &MissingWords) -> Vec<Self> {
         let mut candidates: Vec<Self> = headings.iter().map(Self::new).collect();
         // A few rows at a time stay in the cache while every column looks at them.
         for rows in sample.chunks(64) {
@@ -56,6 +57,12 @@ impl<'a> Candidate<'a> {
     fn is_named_as_row_id(&self) -> bool {
         ["", "id", "uuid", "guid", "index", "row", "row id", "row number", "unnamed 0", "index level 0"]
             .contains(&&*self.words.join(" "))
+    }
+
+    /// Whether its name says that it is a date, and not something that held at one.
+    fn is_named_as_date(&self) -> bool {
+        let words: Vec<&str> = self.words.iter().map(String::as_str).collect();
+        matches!(words[..], ["when"] | ["date", ..] | [.., "date" | "datetime" | "timestamp"]) && !words.contains(&"to")
     }
 
     fn is_named_as_id(&self) -> bool {
@@ -77,7 +84,7 @@ impl<'a> Candidate<'a> {
             _ if self.forced.is_some() => Ok(self.forced),
             _ if evidence.is_empty() => Ok(None),
             _ if evidence.is_date() || (named_as_time && evidence.is_compact_date()) => Err("a date"),
-            _ if evidence.is_serial_date() && named(&["date", "datetime", "timestamp", "when"]) => Err("a date"),
+            _ if evidence.is_serial_date() && self.is_named_as_date() => Err("a date"),
             _ if id_like
                 && (evidence.values() >= 5 || self.is_named_as_row_id())
                 && 100 * evidence.different() >= 99 * evidence.values() =>
@@ -121,24 +128,6 @@ impl<'a> Candidate<'a> {
         let [point, comma] = self.evidence.marks;
         (point + comma > 0).then_some(if point > 0 { Decimal::Point } else { Decimal::Comma })
     }
-}
-
-/// The decimal mark on which all the columns that show one agree.
-fn usual_decimal(candidates: &[Candidate<'_>]) -> Option<Decimal> {
-    let mut shown =
-        candidates.iter().filter(|candidate| candidate.evidence.is_numeric()).filter_map(Candidate::own_decimal);
-    shown.next().filter(|first| shown.all(|mark| mark == *first))
-}
-
-/// Each column's decimal mark, where a sample shows it.
-pub(in crate::read) fn decimal_marks(
-    headings: &[Heading],
-    sample: &[Record],
-    encoding: &Encoding,
-) -> Vec<Option<Decimal>> {
-    let candidates = Candidate::all(headings, sample, &encoding.missing);
-    let usual = usual_decimal(&candidates);
-    candidates.iter().map(|candidate| candidate.own_decimal().or(usual)).collect()
 }
 
 /// The column of a name: spelled just so, or else in another letter case.
@@ -231,7 +220,13 @@ pub(in crate::read) fn decide(
         one_against_rest: options.positive.clone().filter(|_| options.binary),
         ..Encoding::default()
     };
-    let usual = usual_decimal(&candidates);
+    let usual = usual_decimal(
+        candidates
+            .iter()
+            .zip(&roles)
+            .filter(|(_, role)| !matches!(role, Some(Role::LeftOut(_))))
+            .map(|(candidate, _)| candidate),
+    );
     for ((candidate, role), name) in candidates.iter().zip(roles).zip(distinct_names(headings)) {
         let role = match (role, candidate.judge()) {
             (Some(Role::Label), _) => {
@@ -250,25 +245,13 @@ pub(in crate::read) fn decide(
             (None, Ok(None)) => Role::Empty,
             (None, Err(reason)) => Role::LeftOut(reason.to_owned()),
         };
-        let decimal = options.decimal.or(candidate.own_decimal()).or(usual);
         let reads_numbers =
             role == Role::Weight || (matches!(role, Role::Feature(_)) && candidate.judge() == Ok(Some(Kind::Numeric)));
-        if let (None, true, Some((text, line))) = (decimal, reads_numbers, &candidate.evidence.ambiguous) {
-            bail!(
-                Usage,
-                "line {line}, column `{name}`: is the comma in `{text}` a decimal mark or does it group digits? Say --decimal comma or --decimal point"
-            );
-        }
-        if reads_numbers
-            && options.decimal.or(usual.filter(|mark| *mark == Decimal::Comma)).is_none()
-            && candidate.evidence.may_group_by_point()
-        {
-            bail!(
-                Usage,
-                "column `{name}`: every point has three digits after it, as in 1.034. If it groups digits, say --decimal comma; if not, --decimal point"
-            );
-        }
-        encoding.columns.push(Column { name, role, decimal: decimal.unwrap_or_default() });
+        let decimal = match options.decimal {
+            None if reads_numbers => judge_decimal(candidate, usual)?,
+            given => given.or(usual).unwrap_or_default(),
+        };
+        encoding.columns.push(Column { name, role, decimal });
     }
     if let Some(name) = awaited_label {
         encoding.schema.label = name.clone();

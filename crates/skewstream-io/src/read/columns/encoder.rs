@@ -9,11 +9,12 @@ use skewstream::{Error, Result, limits};
 use super::code_cache::CodeCache;
 use super::codes::check_new_class;
 use super::decide::{Candidate, distinct_names};
+use super::marks::marks_for_model;
 use super::{Column, Encoding, Role, loose_name};
 use crate::Decimal;
 use crate::read::cells::{Cell, written_number};
 use crate::read::decimals::{self, ABREAST, NOT_SHORT};
-use crate::read::formats::{Cells, Declared, Heading};
+use crate::read::formats::{Cells, Declared, Heading, Record};
 
 /// A column of the table, and where its values go.
 #[derive(Clone, Copy)]
@@ -96,13 +97,19 @@ impl Encoder {
         self.wire();
     }
 
-    /// Reads each of the table's columns with the given mark, or else with the one that it had.
-    pub fn use_decimals(&mut self, marks: &[Option<Decimal>]) {
-        for (&place, mark) in self.places.iter().zip(marks) {
-            let column = &mut self.encoding.columns[place];
-            column.decimal = mark.unwrap_or(column.decimal);
+    /// Takes the decimal marks of a table that a model is to read, as far as a sample shows them.
+    pub fn adopt_decimals(&mut self, sample: &[Record], separator: Option<u8>) -> Result<()> {
+        let candidates = Candidate::all(&self.headings, sample, &self.encoding.missing);
+        let wires = || self.numbers.iter().map(|wire| (wire.column as usize, wire.decimal)).chain(self.weight);
+        let columns: Vec<_> = wires().map(|(column, had)| (&candidates[column], had)).collect();
+        let same_separator = separator == self.encoding.separator;
+        let marks = marks_for_model(&columns, same_separator)?;
+        if !same_separator {
+            self.encoding.columns.iter_mut().for_each(|column| column.decimal = Decimal::Point);
         }
+        wires().zip(marks).for_each(|((column, _), mark)| self.encoding.columns[self.places[column]].decimal = mark);
         self.wire();
+        Ok(())
     }
 
     /// The names of the features that the table has no column for.
@@ -203,7 +210,7 @@ impl Encoder {
         if let Some(column) = self.label {
             let cell = row.cell(column);
             let look_up = || {
-                check_new_class(&self.encoding.schema.classes, row, column)?;
+                check_new_class(&self.encoding.schema.classes, row, column, &self.headings)?;
                 self.encoding
                     .class(cell, &self.headings[column])
                     .map_err(|error| error.at(describe(&self.headings, column)))
@@ -242,7 +249,7 @@ impl Encoder {
         written_number(&text, decimal).ok_or_else(|| {
             let (shown, name): (String, _) = (Dictionary::show(&text).chars().take(60).collect(), &self.headings[column].name);
             let advice = match [Decimal::Point, Decimal::Comma].iter().any(|&mark| written_number(&text, mark).is_some()) {
-                true => "It has another decimal mark than the rest; correct it, or give the mark with --decimal".to_owned(),
+                true => "It has another decimal mark than earlier rows had; correct it, or give the mark with --decimal".to_owned(),
                 false => format!("Correct it, declare it missing with --missing, or read the column as categories with --nominal {name}"),
             };
             Error::Data(format!("{}: `{shown}` is not a number. {advice}", describe(&self.headings, column)))

@@ -5,10 +5,11 @@ mod codes;
 mod decide;
 mod encoder;
 mod evidence;
+mod marks;
 
 use std::collections::HashSet;
 
-pub(super) use decide::{LABEL_NAMES, decide, decimal_marks};
+pub(super) use decide::{LABEL_NAMES, decide};
 pub(super) use encoder::{Encoded, Encoder};
 use serde::{Deserialize, Serialize};
 use skewstream::data::{Dictionary, Kind, Schema};
@@ -62,6 +63,8 @@ pub struct Encoding {
     pub schema: Schema,
     /// Every column met so far.
     pub columns: Vec<Column>,
+    /// The separator of the file that their decimal marks come from, if it was CSV.
+    pub(super) separator: Option<u8>,
     missing: MissingWords,
     /// Whether the labels are numbers or flags, among which a word like `None` is no class.
     labels_are_values: bool,

@@ -162,6 +162,10 @@ impl Table for Csv {
         self.fields.lines.has_line()
     }
 
+    fn separator(&self) -> Option<u8> {
+        Some(self.dialect.delimiter)
+    }
+
     fn label_is_last(&self) -> bool {
         !self.dialect.has_header
     }

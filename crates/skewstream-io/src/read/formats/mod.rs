@@ -65,6 +65,11 @@ pub(super) trait Table: Cells + Send + 'static {
         true
     }
 
+    /// What stands between its values, if it is CSV.
+    fn separator(&self) -> Option<u8> {
+        None
+    }
+
     /// Whether custom makes the last column the label.
     fn label_is_last(&self) -> bool {
         false
