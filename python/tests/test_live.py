@@ -165,10 +165,10 @@ def test_a_model_never_lends_its_decimal_mark_to_a_file_of_another_kind(cli):
 
 def test_keys_that_a_model_does_not_know_are_named(cli, payments):
     cli("learn", "payments.csv", *LABEL, "-l", "hat", "--model", "m.model", "-q")
-    Path("some.jsonl").write_text('{"amount": 20}\n{"Amount": 20, "chanel": "web"}\n')
+    Path("some.jsonl").write_text('{"Amount": 20}\n{"Amount": 20, "chanel": "web"}\n')
     done = cli("predict", "some.jsonl", "--model", "m.model")
     first, second = (json.loads(line)["probabilities"] for line in done.stdout.splitlines())
-    assert first == second and "has not met `chanel`" in done.stderr
+    assert first == second and "has not met `chanel`;" in done.stderr
     Path("none.jsonl").write_text('{"data": {"amount": 20}}\n')
     assert "none of the model's features" in cli("predict", "none.jsonl", "--model", "m.model", status=1).stderr
 

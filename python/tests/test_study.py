@@ -88,10 +88,10 @@ def test_only_what_is_new_or_changed_is_run(cli, payments):
         Path("plan.toml").write_text(f"learners = {learners}\n[[streams]]\nsource = 'payments.csv'\nlabel = 'is_fraud'")
         return cli("study", "plan.toml", "-o", "out", *words).stderr.splitlines()[0]
 
-    assert study(["oob"]) == "1 runs: 0 done before, 1 to do"
+    assert study(["oob"]) == "1 run: 0 done before, 1 to do"
     assert study(["oob(size=10)", "hat"], "--seeds", 2) == "4 runs: 1 done before, 3 to do"
     payments[:2000].to_csv("payments.csv", index=False)
-    assert study(["oob"]) == "1 runs: 0 done before, 1 to do"
+    assert study(["oob"]) == "1 run: 0 done before, 1 to do"
     assert exported(cli, "out").rows.tolist() == [2000]
 
 
