@@ -11,7 +11,7 @@ use skewstream::drift::Detector;
 use skewstream::spec::Recipe;
 use skewstream::{Error, Learner, Model, Result, bail, limits};
 use skewstream_io::live::{Answers, Bookmark, Monitor, Session};
-use skewstream_io::read::{Reading, same_class};
+use skewstream_io::read::{Column, Reading, same_class};
 use skewstream_io::write::Output;
 use skewstream_io::{Format, ModelWriter, Origin, SavedModel, Stream, StreamOptions};
 use skewstream_report::words;
@@ -93,14 +93,19 @@ pub(super) fn read_or_report(
     }
 }
 
-/// Notes the features of a stream from the `noted`-th on, which JSON Lines may bring at any row.
-pub(super) fn note_new_features(stream: &Stream, noted: &mut usize, fate: &str) {
+/// The columns of a table so far. JSON Lines may bring more at any row.
+pub(super) fn columns(stream: &Stream) -> &[Column] {
+    stream.reader().map_or(&[], |reader| &reader.encoding().columns)
+}
+
+/// Notes the columns from the `noted`-th on.
+pub(super) fn note_new_keys(stream: &Stream, noted: &mut usize, fate: &str) {
     let new: Vec<String> =
-        stream.schema().features()[*noted..].iter().take(5).map(|feature| format!("`{}`", feature.name)).collect();
+        columns(stream)[*noted..].iter().take(5).map(|column| format!("`{}`", column.name)).collect();
     if !new.is_empty() {
         show::note(format!("note: the model has not met {}; {fate}", words::list(&new)));
     }
-    *noted = stream.schema().features().len();
+    *noted = columns(stream).len();
 }
 
 impl Learn {
@@ -160,7 +165,7 @@ impl Learn {
             ));
         }
         *hold(shared) = Some(session);
-        let mut noted = stream.schema().features().len();
+        let mut noted = columns(&stream).len();
         loop {
             let until = |every: u64| every - rows % every;
             let limit = if rows < done {
@@ -170,7 +175,7 @@ impl Learn {
             };
             let count = read_or_report(&mut stream, &mut block, limit.min(1 << 20) as usize, origin.is_pipe())?;
             stop.check()?;
-            note_new_features(&stream, &mut noted, "a new key is learned as a new feature");
+            note_new_keys(&stream, &mut noted, "a new key is learned as a new feature");
             let mut session = hold(shared);
             let Some(session) = session.as_mut() else { return Err(Error::Interrupted) };
             match count {

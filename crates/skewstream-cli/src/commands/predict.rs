@@ -10,7 +10,7 @@ use skewstream_io::read::Reading;
 use skewstream_io::write::Output;
 use skewstream_io::{Format, Origin, SavedModel, StreamOptions};
 
-use super::learn::{note_new_features, read_or_report};
+use super::learn::{columns, note_new_keys, read_or_report};
 use crate::args::{StreamArgs, noted};
 
 /// Predict rows with a model, which is never changed
@@ -51,23 +51,21 @@ impl Predict {
         let mut answers =
             Answers::new(output, format, &classes, stream.reader().is_some_and(|reader| reader.has_ids()))?;
         let (mut block, mut scores, mut rows) = (Block::default(), Scores::default(), 0);
-        let known = stream.schema().clone();
-        let mut noted = known.features().len();
+        let known_columns = columns(&stream).len();
+        let mut noted = known_columns;
         loop {
             match read_or_report(&mut stream, &mut block, usize::MAX, origin.is_pipe())? {
                 None => continue,
                 Some(0) => return answers.finish(),
                 Some(_) => model.predict(block.rows().features, &mut scores)?,
             }
-            note_new_features(&stream, &mut noted, "unknown keys are left out");
-            let has_known =
-                |row: Row<'_>| known.features().iter().any(|feature| !row.get(feature.kind, feature.index).is_nan());
+            note_new_keys(&stream, &mut noted, "unknown keys are left out");
             if rows == 0
-                && noted > known.features().len()
+                && noted > known_columns
                 && !origin.is_pipe()
-                && !block.rows().features.iter().any(has_known)
+                && block.rows().features.iter().all(Row::is_blank)
             {
-                let some: Vec<&str> = known.features().iter().take(5).map(|feature| &*feature.name).collect();
+                let some: Vec<&str> = stream.schema().features().iter().take(5).map(|feature| &*feature.name).collect();
                 bail!(Data, "{} has none of the model's features, such as {}", self.input.stream, some.join(", "));
             }
             answers.write(rows + 1, stream.ids(), &scores, &classes, (model.class_rows().len(), &[]))?;

@@ -43,6 +43,8 @@ trait Rows: Send {
 struct State {
     name: String,
     encoder: Encoder,
+    /// The role of a column that first appears along the way.
+    if_new: Role,
     live: bool,
     ids: Vec<Box<[u8]>>,
     weights: Vec<f64>,
@@ -160,7 +162,10 @@ impl Reader {
         };
         let known_columns = encoding.columns.len();
         let mut encoder = Encoder::new(encoding);
-        encoder.connect(headings, &if fixed { Role::LeftOut("not in the model".to_owned()) } else { Role::Empty });
+        // Rows that are only predicted can make no use of a new key.
+        let is_closed = fixed || (is_known && reading.label_optional);
+        let if_new = if is_closed { Role::LeftOut("not in the model".to_owned()) } else { Role::Empty };
+        encoder.connect(headings, &if_new);
         if is_known && options.decimal.is_none() {
             encoder.adopt_decimals(&sample, separator).map_err(|error| error.at(name))?;
         }
@@ -194,6 +199,7 @@ impl Reader {
         let state = State {
             name: name.to_owned(),
             encoder,
+            if_new,
             live: reading.live,
             ids: Vec::new(),
             weights: Vec::new(),
@@ -315,7 +321,7 @@ impl<T: Table> Sampled<T> {
             {
                 return Ok(false);
             } else if self.table.headings().len() != state.encoder.columns() {
-                state.encoder.connect(self.table.headings(), &Role::Empty);
+                state.encoder.connect(self.table.headings(), &state.if_new);
             }
         }
         self.held = !state.put::<T>(&self.table, block, index)?;
