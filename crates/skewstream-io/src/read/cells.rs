@@ -229,6 +229,11 @@ pub fn same_class(classes: &Dictionary, text: &[u8]) -> Option<u32> {
     classes.find(&name).or_else(|| (0..classes.len() as u32).find(|code| alike(code) || same_flag(code)))
 }
 
+/// Whether text is a spelling of the class called `name`.
+pub(super) fn spells_class(text: &[u8], name: &str) -> bool {
+    same_class(&Dictionary::from_iter([class_name(name.as_bytes())]), text).is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

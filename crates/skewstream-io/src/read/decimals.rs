@@ -64,9 +64,11 @@ mod tests {
             let (len, lane, mut words) = (1 + rng.below(8), rng.below(ABREAST), [NOT_SHORT; ABREAST]);
             words[lane] = word(Cell::Text { from: &bytes, len });
             let text = String::from_utf8_lossy(&bytes[..len]);
+            let standard = text.parse::<f64>().ok().filter(|number| number.is_finite());
+            assert_eq!(Cell::Text { from: &bytes, len }.plain_number(Decimal::Point), standard, "{text}");
             // A sign or an exponent is left to the full parser, and so is `0.`, which looks like a lone mark.
             let is_covered = !text.contains(['-', 'e']) && text.trim_start_matches('0') != ".";
-            let expected = text.parse::<f64>().ok().filter(|_| is_covered);
+            let expected = standard.filter(|_| is_covered);
             let numbers = dispatch!(Level::new(), simd => parse(simd, &words, Decimal::Point));
             assert_eq!(numbers.into_iter().find(|number| !number.is_nan()), expected, "{text}");
         }

@@ -131,8 +131,6 @@ impl Reader {
         position: Position,
     ) -> Result<Self> {
         let mut rows = Sampled { table, sample: VecDeque::new(), held: false };
-        // A model's features are fixed where the format fixes its columns; the keys of JSON Lines come and go.
-        let fixed = reading.known.is_some() && !rows.table.headings().is_empty();
         let separator = rows.table.separator();
         let wanted = |columns: usize| match (&reading.known, reading.live) {
             // With a model, the sample only shows the decimal marks.
@@ -162,6 +160,8 @@ impl Reader {
         };
         let known_columns = encoding.columns.len();
         let mut encoder = Encoder::new(encoding);
+        // A model's features are fixed where the format fixes its columns; the keys of JSON Lines come and go.
+        let fixed = is_known && !headings.is_empty();
         // Rows that are only predicted can make no use of a new key.
         let is_closed = fixed || (is_known && reading.label_optional);
         let if_new = if is_closed { Role::LeftOut("not in the model".to_owned()) } else { Role::Empty };

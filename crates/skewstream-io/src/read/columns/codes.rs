@@ -5,7 +5,7 @@ use skewstream::{Result, bail};
 
 use super::Encoding;
 use crate::Decimal;
-use crate::read::cells::{Cell, class_name, same_class, trim};
+use crate::read::cells::{Cell, class_name, same_class, spells_class, trim};
 use crate::read::formats::{Cells, Declared, Heading};
 
 /// Programs spell flags in different cases, and pandas writes 17.0 for 17 in a column with gaps. Each is one category.
@@ -113,10 +113,7 @@ impl Encoding {
 
     /// The code of a class by any of its spellings, added if it is new.
     pub fn class_code(&mut self, text: &[u8]) -> Result<u32> {
-        let is_positive = self
-            .one_against_rest
-            .as_ref()
-            .map(|positive| same_class(&Dictionary::from_iter([class_name(positive.as_bytes())]), text).is_some());
+        let is_positive = self.one_against_rest.as_ref().map(|positive| spells_class(text, positive));
         if is_positive == Some(false) && self.rest.len() < 100 {
             self.rest.insert(Dictionary::show(&class_name(text)));
         }

@@ -180,12 +180,12 @@ impl Encoder {
             return Ok(Encoded::NeedsFeatures);
         }
         let slots = block.slots_mut(index);
-        if is_text && self.plain_numbers && !self.numbers.is_empty() {
-            let (wires, words) = (&self.numbers[..], &mut self.words[..]);
-            if !dispatch!(self.level, simd => copy_short_numbers(simd, row, wires, words, slots)) {
-                self.copy_other_numbers(row, slots)?;
-            }
-        } else {
+        let (wires, words) = (&self.numbers[..], &mut self.words[..]);
+        let are_all_copied = is_text
+            && self.plain_numbers
+            && !wires.is_empty()
+            && dispatch!(self.level, simd => copy_short_numbers(simd, row, wires, words, slots));
+        if !are_all_copied {
             self.copy_other_numbers(row, slots)?;
         }
         let weight = match self.weight {

@@ -12,10 +12,10 @@ use std::collections::HashSet;
 pub(super) use decide::{LABEL_NAMES, decide};
 pub(super) use encoder::{Encoded, Encoder};
 use serde::{Deserialize, Serialize};
-use skewstream::data::{Dictionary, Kind, Schema};
+use skewstream::data::{Kind, Schema};
 use skewstream::{Error, Result, bail, limits};
 
-use super::cells::{MissingWords, class_name, same_class};
+use super::cells::{MissingWords, spells_class};
 use super::formats::Declared;
 use crate::{Decimal, StreamOptions};
 
@@ -158,9 +158,7 @@ impl Encoding {
             }
         }
         match (&self.one_against_rest, options.positive.as_ref().filter(|_| options.binary)) {
-            (Some(held), Some(given))
-                if same_class(&Dictionary::from_iter([class_name(held.as_bytes())]), given.as_bytes()).is_none() =>
-            {
+            (Some(held), Some(given)) if !spells_class(given.as_bytes(), held) => {
                 bail!(Data, "the model sets `{held}` against the other classes, not `{given}`; start a new model")
             }
             (None, Some(_)) => bail!(Data, "the model was made without --binary; leave that out, or start a new model"),
